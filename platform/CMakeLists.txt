@@ -1,0 +1,3 @@
+plimsoll_layer(platform)
+target_link_libraries(plimsoll_platform PUBLIC Boost::headers fmt::fmt Threads::Threads
+                      PRIVATE Boost::url OpenSSL::SSL)

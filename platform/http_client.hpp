@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "platform/clock.hpp"
+
+namespace plimsoll::platform {
+
+// PEM text, not paths.
+struct ClientTls {
+  std::string authorities;  // the system's when empty
+  std::string certificate;
+  std::string key;
+  bool verify_server = true;
+};
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url;          // http or https
+  std::string unix_socket;  // when set, connect here instead of to the URL's host
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::string body;
+  ClientTls tls;
+  Duration deadline = std::chrono::seconds(5);  // for the whole exchange
+  std::size_t body_limit = std::size_t{16} << 20;
+};
+
+struct HttpResponse {
+  unsigned status = 0;
+  std::string body;
+};
+
+// Blocks. Throws std::runtime_error, naming the cause, when no whole answer arrives in time.
+HttpResponse exchange(const HttpRequest& request);
+
+}  // namespace plimsoll::platform

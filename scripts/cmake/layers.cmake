@@ -1,0 +1,26 @@
+# Each layer is one static library, made of the sources in its folder that suit the target OS.
+
+# Sets OUT to the .cpp files under FOLDER, less those that belong to another OS: NAME_linux.cpp,
+# NAME_windows.cpp, and the folders that only Linux has a use for.
+function(plimsoll_sources out folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+       ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_linux(_test)?\\.cpp$|(^|/)(cgroups|kernel|runtimes)/")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows(_test)?\\.cpp$")
+  endif()
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+set(PLIMSOLL_COMMON_HEADERS
+    <algorithm> <array> <chrono> <functional> <map> <memory> <mutex> <optional> <set> <span>
+    <string> <thread> <unordered_map> <variant> <vector> <boost/system/result.hpp> <fmt/format.h>)
+
+function(plimsoll_layer name)
+  plimsoll_sources(sources .)
+  list(FILTER sources EXCLUDE REGEX "(^|/)main(_linux|_windows)?\\.cpp$")
+  add_library(plimsoll_${name} STATIC ${sources})
+  target_include_directories(plimsoll_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_precompile_headers(plimsoll_${name} PRIVATE ${PLIMSOLL_COMMON_HEADERS})
+endfunction()
