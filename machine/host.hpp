@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "machine/host_settings.hpp"
+#include "machine/providers/chain.hpp"
+#include "machine/usage/source.hpp"
+
+namespace plimsoll::machine {
+
+// The machine that this process runs on, as its OS shows it.
+class Host {
+ public:
+  explicit Host(HostSettings settings);
+  ~Host();
+
+  // Throws std::invalid_argument, with the known names, if the settings name an unknown provider.
+  ProviderChain providers() const;
+  std::unique_ptr<UsageSource> usage(const Clock& clock) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "machine/machine_info.hpp"
+
+namespace plimsoll::machine {
+
+struct Mount {
+  DeviceNumber device;
+  std::string root;  // the folder of the filesystem that is mounted
+  std::string mountpoint;
+  std::string type;
+  std::string source;
+  std::string options;  // the filesystem's own, comma-separated
+};
+
+// The lines of a mountinfo file, less any that are malformed.
+std::vector<Mount> parse_mountinfo(std::string_view text);
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "machine/usage/process.hpp"
+#include "platform/root.hpp"
+
+namespace plimsoll::machine {
+
+// The processes in `cgroup`, or all of them for "/", in the order of their ids.
+std::vector<Process> list_processes(const platform::Root& root, std::string_view cgroup);
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,176 @@
+#include "machine/node.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "machine/usage/ledger.hpp"
+#include "platform/ticker.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration news_interval = 500ms;
+constexpr Duration least_stall = 10s;
+
+// Rounds that clients ask for are this far apart, and take a tenth of the time at most.
+constexpr Duration least_spacing = 100ms;
+constexpr int spacing_per_round_duration = 10;
+
+// For pacing our own threads. The node's clock may be frozen.
+SteadyTime real_time() { return std::chrono::steady_clock::now(); }
+
+// A pointer that one thread replaces while others read it.
+template <class T>
+class Published {
+ public:
+  std::shared_ptr<const T> load() const {
+    const std::scoped_lock lock(mutex_);
+    return value_;
+  }
+
+  void store(std::shared_ptr<const T> value) {
+    const std::scoped_lock lock(mutex_);
+    value_.swap(value);  // the old value is freed after the lock is
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const T> value_;
+};
+
+}  // namespace
+
+class Node::State {
+  friend class Node;
+
+ public:
+  State(const Clock& clock, ProviderChain providers, std::unique_ptr<UsageSource> source,
+        const SamplingSettings& settings)
+      : clock_(clock),
+        settings_(settings),
+        providers_(std::move(providers)),
+        source_(std::move(source)),
+        events_(settings.events),
+        ledger_(settings.interval, settings.history, events_) {}
+
+ private:
+  void describe() {
+    const std::scoped_lock lock(describing_);
+    described_at_ = real_time();
+    machine_.store(std::make_shared<const Machine>(providers_.describe(clock_.now().wall)));
+  }
+
+  void follow_machine() {
+    {
+      const std::scoped_lock lock(describing_);
+      const bool due = real_time() - described_at_ >= settings_.machine_interval * 9 / 10;
+      if (!providers_.has_news() && !due) return;
+    }
+    describe();
+
+    // The new machine is shown now, since the next round may be long in coming.
+    const std::scoped_lock lock(publishing_);
+    auto view = std::make_shared<NodeView>(*view_.load());
+    publish(std::move(view));
+  }
+
+  // The caller holds `sampling_`.
+  void sample() {
+    const SteadyTime real_start = real_time();
+    auto view = std::make_shared<NodeView>();
+    view->time = clock_.now();
+    source_->sample(*machine_.load(), ledger_);
+    view->source = source_->status();
+    ledger_.publish(*view);
+    view->round_duration = clock_.now().steady - view->time.steady;
+
+    const SteadyTime real_end = real_time();
+    const Duration took = real_end - real_start;
+    next_extra_round_ = real_end + std::max(least_spacing, took * spacing_per_round_duration);
+    stalled_from_ = real_end + std::max(least_stall, 3 * settings_.interval);
+    const std::scoped_lock lock(publishing_);
+    publish(std::move(view));
+  }
+
+  // The caller holds `publishing_`.
+  void publish(std::shared_ptr<NodeView> view) {
+    view->generation = ++generation_;
+    view->machine = machine_.load();
+    view_.store(std::move(view));
+  }
+
+  const Clock& clock_;
+  SamplingSettings settings_;
+
+  std::mutex describing_;
+  ProviderChain providers_;
+  SteadyTime described_at_;
+  Published<Machine> machine_;
+
+  std::timed_mutex sampling_;
+  std::unique_ptr<UsageSource> source_;
+  EventLog events_;
+  Ledger ledger_;
+  std::atomic<SteadyTime> next_extra_round_;
+  std::atomic<SteadyTime> stalled_from_;
+
+  std::mutex publishing_;
+  std::uint64_t generation_ = 0;
+  Published<NodeView> view_;
+
+  std::optional<platform::Ticker> describer_;
+  std::optional<platform::Ticker> sampler_;
+};
+
+Node::Node(const Clock& clock, ProviderChain providers, std::unique_ptr<UsageSource> source,
+           const SamplingSettings& settings)
+    : state_(std::make_unique<State>(clock, std::move(providers), std::move(source), settings)) {
+  refresh();
+}
+
+Node::~Node() = default;
+
+void Node::start() {
+  State& state = *state_;
+  state.describer_.emplace(std::min(news_interval, state.settings_.machine_interval),
+                           [&state] { state.follow_machine(); });
+  state.sampler_.emplace(state.settings_.interval, [&state] {
+    const std::scoped_lock lock(state.sampling_);
+    state.sample();
+  });
+}
+
+void Node::refresh() {
+  state_->describe();
+  const std::scoped_lock lock(state_->sampling_);
+  state_->sample();
+}
+
+std::shared_ptr<const NodeView> Node::view() const { return state_->view_.load(); }
+
+std::shared_ptr<const NodeView> Node::view_no_older_than(Duration age) {
+  const SteadyTime asked = state_->clock_.now().steady;
+  const auto is_fresh = [&] { return asked - view()->time.steady <= age; };
+  if (is_fresh()) return view();
+
+  std::this_thread::sleep_until(
+      std::min(state_->next_extra_round_.load(), real_time() + state_->settings_.interval));
+  const std::unique_lock lock(state_->sampling_, std::chrono::system_clock::now() + least_stall);
+  if (lock && !is_fresh()) state_->sample();
+  return view();
+}
+
+bool Node::stalled() const {
+  return state_->sampler_ && real_time() > state_->stalled_from_.load();
+}
+
+std::vector<Process> Node::processes(std::string_view container) const {
+  return state_->source_->processes(container);
+}
+
+const EventLog& Node::events() const { return state_->events_; }
+
+}  // namespace plimsoll::machine

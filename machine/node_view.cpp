@@ -1,0 +1,29 @@
+#include "machine/node_view.hpp"
+
+#include <algorithm>
+
+namespace plimsoll::machine {
+namespace {
+
+ContainerList::const_iterator first_from(const ContainerList& containers, std::string_view name) {
+  return std::ranges::lower_bound(
+      containers, name, {}, [](const std::shared_ptr<const Container>& each) -> std::string_view {
+        return each->name();
+      });
+}
+
+}  // namespace
+
+const Container* NodeView::find(std::string_view name) const {
+  const auto found = first_from(containers, name);
+  return found != containers.end() && (*found)->name() == name ? found->get() : nullptr;
+}
+
+std::span<const std::shared_ptr<const Container>> NodeView::descendants(
+    std::string_view name) const {
+  // Their names sort after "NAME/" and before "NAME0", since '0' follows '/'.
+  const std::string stem(name == "/" ? "" : name);
+  return {first_from(containers, stem + '/' + '\0'), first_from(containers, stem + '0')};
+}
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "machine/time.hpp"
+
+namespace plimsoll::machine {
+
+enum class EventType { creation, deletion, oom, oom_kill };
+inline constexpr std::size_t event_type_count = 4;
+
+struct Event {
+  EventType type = EventType::creation;
+  std::string container;
+  WallTime time;
+  std::optional<int> exit_code;  // of a deletion
+  std::uint64_t serial = 0;      // from 1, in the order that the log learned of them
+};
+
+struct EventRetention {
+  Duration age = std::chrono::hours(24);
+  std::size_t count = 100'000;
+};
+
+// By EventType.
+using EventRetentions = std::array<EventRetention, event_type_count>;
+
+// Safe to use from any thread.
+class EventLog {
+ public:
+  explicit EventLog(const EventRetentions& retentions) : retentions_(retentions) {}
+
+  void add(Event event, SteadyTime now);
+  void expire(SteadyTime now);
+  void clear();
+
+  std::uint64_t last_serial() const;
+
+  // Of the events after `serial` that are `wanted`, the newest `most`, oldest first.
+  std::vector<Event> select(std::uint64_t serial, std::size_t most,
+                            const std::function<bool(const Event&)>& wanted) const;
+
+ private:
+  struct Entry {
+    Event event;
+    SteadyTime added;
+  };
+
+  EventRetentions retentions_;
+  mutable std::mutex mutex_;
+  std::array<std::deque<Entry>, event_type_count> entries_;
+  std::uint64_t last_serial_ = 0;
+};
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,70 @@
+#include "machine/usage/summarizer.hpp"
+
+#include <cmath>
+
+namespace plimsoll::machine {
+namespace {
+
+constexpr Duration minute = std::chrono::minutes(1);
+constexpr Duration hour = std::chrono::hours(1);
+constexpr Duration day = std::chrono::hours(24);
+
+}  // namespace
+
+void Summarizer::add(const Sample& sample) {
+  const CpuReading now{sample.time.steady, sample.counters[Counter::cpu_total]};
+  // A sample that a client asked for between two beats would give its moment too much weight, and
+  // a rate over so short a time is mostly noise.
+  if (oldest_ && now.time - newest_ < interval_ * 9 / 10) return;
+
+  advance(now.time, now.time);
+  const auto nanocores = rate(counted_.total, now.total, now.time - counted_.time);
+  cpu_nanocores_ =
+      nanocores ? std::optional<std::uint64_t>(std::llround(*nanocores)) : std::nullopt;
+  counted_ = now;
+  const auto add_point = [&](Trails& trails, std::uint64_t value) {
+    trails.minute.add(now.time, value);
+    add(trails, now.time, 1, value);
+  };
+  if (cpu_nanocores_) add_point(cpu_, to_millicores(*cpu_nanocores_));
+  if (const auto bytes = sample.counters[Counter::memory_working_set]) add_point(memory_, *bytes);
+}
+
+void Summarizer::add(const SteadyRun& run) {
+  if (run.count == 0) return;
+  advance(run.first, run.first + interval_ * static_cast<Duration::rep>(run.count - 1));
+  counted_ = {};
+  add(cpu_, run.first, run.count, run.cpu_millicores);
+  add(memory_, run.first, run.count, run.working_set);
+}
+
+void Summarizer::add(Trails& trails, SteadyTime first, std::uint64_t count,
+                     std::uint64_t value) const {
+  trails.hour.add(first, interval_, count, value);
+  trails.day.add(first, interval_, count, value);
+}
+
+void Summarizer::advance(SteadyTime first, SteadyTime last) {
+  oldest_ = oldest_.value_or(first);
+  newest_ = last;
+  // Samples jitter around their beat. The margin keeps a minute at 60 of them, not now and then 61.
+  const SteadyTime edge = last + std::min(interval_, minute) / 2;
+  for (Trails* trails : {&cpu_, &memory_}) {
+    trails->minute.drop_until(edge - minute);
+    trails->hour.drop_until(edge - hour);
+    trails->day.drop_until(edge - day);
+  }
+}
+
+Summary Summarizer::summary() const {
+  const Duration covered = oldest_ ? newest_ - *oldest_ + interval_ / 10 : Duration::zero();
+  const auto percent_of = [&](Duration span) {
+    return static_cast<int>(std::min(covered, span) * 100 / span);
+  };
+  return {cpu_nanocores_,
+          {percent_of(minute), cpu_.minute.statistics(), memory_.minute.statistics()},
+          {percent_of(hour), cpu_.hour.statistics(), memory_.hour.statistics()},
+          {percent_of(day), cpu_.day.statistics(), memory_.day.statistics()}};
+}
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "machine/usage/source.hpp"
+#include "machine/usage/trailing_statistics.hpp"
+
+namespace plimsoll::machine {
+
+// Keeps one container's minute, hour and day statistics.
+class Summarizer {
+ public:
+  explicit Summarizer(Duration interval) : interval_(interval) {}
+
+  void add(const Sample& sample);
+  void add(const SteadyRun& run);
+  Summary summary() const;
+
+ private:
+  struct Trails {
+    ExactTrail minute;
+    SlicedTrail hour{std::chrono::minutes(5)};
+    SlicedTrail day{std::chrono::hours(2)};
+  };
+
+  struct CpuReading {
+    SteadyTime time;
+    std::optional<std::uint64_t> total;
+  };
+
+  void add(Trails& trails, SteadyTime first, std::uint64_t count, std::uint64_t value) const;
+  void advance(SteadyTime first, SteadyTime last);
+
+  Duration interval_;
+  std::optional<SteadyTime> oldest_;
+  SteadyTime newest_;
+  CpuReading counted_;  // of the last sample that went into the statistics
+  std::optional<std::uint64_t> cpu_nanocores_;
+  Trails cpu_;
+  Trails memory_;
+};
+
+}  // namespace plimsoll::machine
