@@ -1,0 +1,61 @@
+#include "api/gzip.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <array>
+#include <new>
+
+namespace plimsoll::api {
+namespace {
+
+class Compressor {
+ public:
+  Compressor(std::string start, Producer rest) : input_(std::move(start)), rest_(std::move(rest)) {
+    constexpr int gzip_window_bits = 15 + 16;
+    constexpr int memory_level = 8;
+    if (deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window_bits, memory_level,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+      throw std::bad_alloc();
+    }
+  }
+  Compressor(const Compressor&) = delete;
+  Compressor& operator=(const Compressor&) = delete;
+  ~Compressor() { deflateEnd(&stream_); }
+
+  Flow produce(std::string& out) {
+    Flow flow = rest_ ? Flow::more : Flow::done;
+    while (flow == Flow::more && input_.size() < batch_size) flow = rest_(input_);
+
+    stream_.next_in = reinterpret_cast<const Bytef*>(input_.data());
+    stream_.avail_in = static_cast<uInt>(input_.size());
+    std::array<char, batch_size> block;
+    do {
+      stream_.next_out = reinterpret_cast<Bytef*>(block.data());
+      stream_.avail_out = static_cast<uInt>(block.size());
+      deflate(&stream_, flow == Flow::done ? Z_FINISH : Z_NO_FLUSH);
+      out.append(block.data(), block.size() - stream_.avail_out);
+    } while (stream_.avail_out == 0);
+    input_.clear();
+    return flow;
+  }
+
+ private:
+  static constexpr std::size_t batch_size = 16384;
+
+  std::string input_;
+  Producer rest_;
+  z_stream stream_{};
+};
+
+}  // namespace
+
+void compress(Response& response) {
+  auto compressor =
+      std::make_shared<Compressor>(response.text ? *response.text : "", std::move(response.rest));
+  response.text = nullptr;
+  response.rest = [compressor](std::string& out) { return compressor->produce(out); };
+  response.headers.emplace_back("Content-Encoding", "gzip");
+}
+
+}  // namespace plimsoll::api

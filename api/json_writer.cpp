@@ -1,0 +1,55 @@
+#include "api/json_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "platform/text.hpp"
+#include "platform/time_text.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+bool needs_escape(char c) { return static_cast<unsigned char>(c) < 0x20 || c == '"' || c == '\\'; }
+
+bool is_plain(char c) { return static_cast<unsigned char>(c) < 0x80 && !needs_escape(c); }
+
+void append_escaped(std::string& out, std::string_view text) {
+  for (const char c : platform::valid_utf8(text)) {
+    if (!needs_escape(c)) {
+      out += c;
+    } else if (c == '"' || c == '\\') {
+      out += {'\\', c};
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<int>(c));
+    }
+  }
+}
+
+}  // namespace
+
+JsonWriter& JsonWriter::value(std::string_view text) {
+  raw("\"");
+  if (std::ranges::all_of(text, is_plain)) {
+    out_ += text;
+  } else {
+    append_escaped(out_, text);
+  }
+  return close('"');
+}
+
+JsonWriter& JsonWriter::value(platform::WallTime time) {
+  raw("\"");
+  platform::append_time(out_, time);
+  return close('"');
+}
+
+JsonWriter& JsonWriter::value(double number) {
+  if (!std::isfinite(number)) return null();
+  std::array<char, 32> digits;
+  const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
+  return raw({digits.data(), end});
+}
+
+}  // namespace plimsoll::api

@@ -1,0 +1,142 @@
+#include "api/router.hpp"
+
+#include <boost/url/parse.hpp>
+#include <boost/url/url_view.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "api/gzip.hpp"
+#include "machine/paths.hpp"
+#include "platform/text.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+// A streamed body that ends within both bounds is sent whole, and so can be shared.
+constexpr std::size_t whole_body_size = std::size_t{256} << 10;
+constexpr int whole_body_pieces = 512;
+
+std::optional<boost::urls::url_view> parse_target(std::string_view target) {
+  const auto url = target.starts_with('/') ? boost::urls::parse_origin_form(target)
+                                           : boost::urls::parse_absolute_uri(target);
+  return url ? std::optional(*url) : std::nullopt;
+}
+
+// Without empty and "." segments, or a final slash. There is no clean form of a path with "..".
+std::optional<std::string> clean_path(const boost::urls::url_view& url) {
+  const std::string decoded = url.path();
+  std::string path;
+  for (std::string_view rest = decoded; !rest.empty();) {
+    const std::string_view segment = platform::take_until(rest, '/');
+    if (segment == ".." || segment.find('\0') != std::string_view::npos) return std::nullopt;
+    if (!segment.empty() && segment != ".") path.append("/").append(segment);
+  }
+  return path.empty() ? "/" : path;
+}
+
+std::string without_prefix(const std::string& path, std::string_view prefix) {
+  if (!machine::is_within(path, prefix)) return {};
+  return path.size() == prefix.size() ? "/" : path.substr(prefix.size());
+}
+
+void produce_start(Response& response) {
+  std::string text = response.text ? *response.text : "";
+  Flow flow = Flow::more;
+  for (int piece = 0; piece < whole_body_pieces; ++piece) {
+    flow = response.rest(text);
+    if (flow != Flow::more || text.size() >= whole_body_size) break;
+  }
+  if (flow == Flow::done) response.rest = nullptr;
+  response.text = std::make_shared<const std::string>(std::move(text));
+}
+
+Response finish(Response response, bool gzip) {
+  if (response.deferred) {
+    response.deferred = [make = std::move(response.deferred), gzip] {
+      return finish(make(), gzip);
+    };
+    return response;
+  }
+  if (gzip && response.status == 200) compress(response);
+  if (response.rest) produce_start(response);
+  return response;
+}
+
+Response method_not_allowed(const Route& route) {
+  Response response = failure(405, "method not allowed");
+  const bool has_get = std::ranges::count(route.methods, "GET") > 0;
+  response.headers.emplace_back(
+      "Allow", fmt::format("{}{}", fmt::join(route.methods, ", "), has_get ? ", HEAD" : ""));
+  return response;
+}
+
+}  // namespace
+
+Router::Router(const machine::Node& node, std::string base_prefix)
+    : node_(node), base_prefix_(std::move(base_prefix)) {}
+
+void Router::add(Routes routes) {
+  for (Route& route : routes) {
+    const std::string path = route.path;
+    if (!routes_.emplace(path, std::move(route)).second) {
+      throw std::invalid_argument(fmt::format("the path {} is already in use", path));
+    }
+  }
+}
+
+Response Router::respond(const Request& request) {
+  Response response = answer(request);
+  if (observer_) observer_(request, local_path(request.target), response);
+  return response;
+}
+
+std::string Router::local_path(std::string_view target) const {
+  const auto url = parse_target(target);
+  const auto path = url ? clean_path(*url) : std::nullopt;
+  return path ? without_prefix(*path, base_prefix_) : "";
+}
+
+bool Router::is_open(std::string_view path) const {
+  const Route* route = find(path);
+  return route != nullptr && route->open;
+}
+
+const Route* Router::find(std::string_view path) const {
+  if (path.empty()) return nullptr;
+  for (std::string_view candidate = path;; candidate = machine::parent_of(candidate)) {
+    const auto found = routes_.find(candidate);
+    if (found != routes_.end() && (candidate == path || found->second.has_subpaths)) {
+      return &found->second;
+    }
+    if (candidate == "/") return nullptr;
+  }
+}
+
+Response Router::answer(const Request& request) {
+  auto view = node_.view();
+  const bool stalled = node_.stalled();
+  const Response* cached = cache_.find(request, view->generation);
+  if (cached != nullptr && !stalled) return *cached;
+
+  const auto url = parse_target(request.target);
+  const auto full_path = url ? clean_path(*url) : std::nullopt;
+  if (!full_path) return failure(400, "malformed path or query");
+  const std::string path = without_prefix(*full_path, base_prefix_);
+  const Route* route = find(path);
+  if (route == nullptr) return failure(404, "404 page not found");
+  if (std::ranges::count(route->methods, request.method) == 0) return method_not_allowed(*route);
+  if (stalled && route->basis == Basis::usage) return failure(503, "sampling has stalled");
+
+  Call call{request, path, path.substr(route->path.size()), {}, std::move(view)};
+  for (auto parameter : url->params()) {
+    call.query.emplace_back(std::move(parameter.key), std::move(parameter.value));
+  }
+  Response response = finish(route->handler(call), route->compressible && request.accepts_gzip);
+  if (route->compressible) response.headers.emplace_back("Vary", "Accept-Encoding");
+  if (route->basis != Basis::other) cache_.store(request, response);
+  return response;
+}
+
+}  // namespace plimsoll::api

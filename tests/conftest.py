@@ -1,0 +1,33 @@
+import contextlib
+
+import pytest
+
+from harness import reference
+from harness.cgroups import Cgroup
+from harness.program import Server
+
+
+@pytest.fixture
+def cgroup():
+    """A real, empty cgroup."""
+    try:
+        made = Cgroup()
+    except OSError as error:
+        pytest.skip(f"cannot make cgroups here: {error}")
+    with made:
+        yield made
+
+
+@pytest.fixture
+def serve(request):
+    """Starts servers, each of which must exit with 0 when the test ends."""
+    if "cgroup" in request.fixturenames:
+        request.getfixturevalue("cgroup")  # so that it outlives the servers inside it
+    with contextlib.ExitStack() as servers:
+        yield lambda *flags, **options: servers.enter_context(Server(*flags, **options))
+
+
+@pytest.fixture(scope="session", params=reference.names("nodes"))
+def recorded_node(request, tmp_path_factory):
+    """The folder of a recorded node: rootfs/, and what cadvisor/, kubelet/ and docker/ answered."""
+    return reference.unpack("nodes", request.param, tmp_path_factory.mktemp("node"))

@@ -1,0 +1,47 @@
+#include "platform/text.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include "platform/log.hpp"
+#include "platform/time_text.hpp"
+
+namespace plimsoll::platform {
+
+using namespace std::literals;
+
+BOOST_AUTO_TEST_CASE(an_integer_must_be_the_whole_text) {
+  BOOST_TEST(*parse_integer(" 42\n\0"sv) == 42U);
+  for (const auto* text : {"", "42x", "4 2", "-1", "18446744073709551616"}) {
+    BOOST_TEST(!parse_integer(text), text);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(invalid_utf8_is_replaced_and_the_rest_kept) {
+  BOOST_TEST(valid_utf8("gr\u00fcn") == "gr\u00fcn");
+  BOOST_TEST(valid_utf8("a\xff-\xe2\x82") == "a\ufffd-\ufffd\ufffd");
+  BOOST_TEST(valid_utf8("\xc3\"") == "\ufffd\"");
+  BOOST_TEST(printable("a\nb\x1b[2J") == "a\\x0ab\\x1b[2J");
+}
+
+BOOST_AUTO_TEST_CASE(durations_are_read_as_go_reads_them) {
+  BOOST_CHECK(parse_duration("1m30s") == 90s);
+  BOOST_CHECK(parse_duration("1.5h") == 90min);
+  BOOST_CHECK(parse_duration("-.5ms") == -500us);
+  BOOST_CHECK(parse_duration("0") == 0s);
+  for (const auto* text : {"", "5", "s", "1d", "1 s", "1..5s", "9999999h"}) {
+    BOOST_TEST(!parse_duration(text), text);
+  }
+  BOOST_TEST(format_duration(3690s + 5ms) == "1h1m30s5ms");
+}
+
+BOOST_AUTO_TEST_CASE(times_are_read_with_any_offset_and_written_in_utc) {
+  BOOST_TEST(format_time(*parse_time("2031-05-06T07:08:09.120-01:30")) ==
+             "2031-05-06T08:38:09.12Z");
+  BOOST_TEST(format_time(*parse_time("2030-10-10T00:00:00Z")) == "2030-10-10T00:00:00Z");
+  BOOST_CHECK(parse_time("0001-01-01T00:00:00Z") == WallTime::min());
+  for (const auto* text : {"2031-02-30T00:00:00Z", "2031-05-06T07:08:09", "2031-05-06", ""}) {
+    BOOST_TEST(!parse_time(text), text);
+  }
+}
+
+}  // namespace plimsoll::platform
