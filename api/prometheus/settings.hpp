@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "machine/usage/metric_groups.hpp"
+
+namespace plimsoll::api {
+
+struct PrometheusSettings {
+  std::string endpoint = "/metrics";
+  bool timestamps = true;
+  bool store_container_labels = true;
+  std::vector<std::string> container_labels;  // the ones to keep when not all are stored
+  bool process_metrics = true;  // false where nothing of the real host may show, as in a scenario
+  machine::MetricGroups groups = machine::MetricGroups::defaults();
+};
+
+}  // namespace plimsoll::api
