@@ -1,0 +1,54 @@
+#include "api/providers_route.hpp"
+
+#include "api/cadvisor/machine_json.hpp"
+#include "api/json_writer.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+void write_problems(JsonWriter& json, const machine::Problems& problems) {
+  json.begin_array("problems");
+  for (const machine::Problem& problem : problems) {
+    json.begin_object().field("source", problem.source).field("error", problem.error).end_object();
+  }
+  json.end_array();
+}
+
+void write_usage(JsonWriter& json, const machine::SourceStatus& source) {
+  json.begin_object("usage").field("source", source.kind);
+  write_problems(json, source.problems);
+  json.begin_array("runtimes");
+  for (const machine::RuntimeStatus& runtime : source.runtimes) {
+    json.begin_object().field("name", runtime.name).field("reachable", runtime.reachable);
+    if (!runtime.error.empty()) json.field("error", runtime.error);
+    if (!runtime.version.empty()) json.field("version", runtime.version);
+    json.end_object();
+  }
+  json.end_array().end_object();
+}
+
+Response providers(const Call& call) {
+  const machine::Machine& machine = *call.view->machine;
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object().begin_array("providers");
+  for (const machine::ProviderReport& report : machine.providers) {
+    json.begin_object().field("name", report.name).array_field("fields", report.fields);
+    write_problems(json, report.problems);
+    json.end_object();
+  }
+  json.end_array();
+  json.key("hardware")
+      .raw(machine_json({.described_at = machine.described_at, .info = machine.hardware}));
+  write_usage(json, call.view->source);
+  json.end_object();
+  return whole(json_type, std::move(out));
+}
+
+}  // namespace
+
+Routes providers_routes() {
+  return {{.path = "/providers", .handler = providers, .basis = Basis::machine}};
+}
+
+}  // namespace plimsoll::api
