@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <stop_token>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,6 +28,10 @@ struct HttpRequest {
   ClientTls tls;
   Duration deadline = std::chrono::seconds(5);  // for the whole exchange
   std::size_t body_limit = std::size_t{16} << 20;
+  std::stop_token stop;  // ends the exchange at once, as a failure
+  // When set, it takes the body of a 200 answer as it arrives, starting with an empty piece. Such
+  // a body is not kept, and has no limit.
+  std::function<void(std::string_view)> receive;
 };
 
 struct HttpResponse {

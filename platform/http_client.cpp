@@ -1,0 +1,192 @@
+#include "platform/http_client.hpp"
+
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/url/parse.hpp>
+#include <fmt/format.h>
+
+#include <future>
+#include <optional>
+#include <stdexcept>
+#include <thread>
+
+#include "platform/time_text.hpp"
+
+namespace plimsoll::platform {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using boost::system::error_code;
+using Socket = asio::generic::stream_protocol::socket;
+using Endpoint = asio::generic::stream_protocol::endpoint;
+
+void check(const error_code& error, std::string_view step) {
+  if (error) throw std::runtime_error(fmt::format("{}: {}", step, error.message()));
+}
+
+std::string wire_form(const HttpRequest& request, const boost::urls::url_view& url) {
+  std::string text =
+      fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n", request.method,
+                  url.encoded_path().empty() ? "/" : "", std::string(url.encoded_target()),
+                  std::string(url.encoded_host_and_port()));
+  for (const auto& [name, value] : request.headers) {
+    if ((name + value).find_first_of("\r\n") != std::string::npos) {
+      throw std::runtime_error("a header holds a line break");
+    }
+    text += fmt::format("{}: {}\r\n", name, value);
+  }
+  if (request.method != "GET") text += fmt::format("Content-Length: {}\r\n", request.body.size());
+  return text + "\r\n" + request.body;
+}
+
+asio::ssl::context tls_context(const ClientTls& tls) {
+  asio::ssl::context context(asio::ssl::context::tls_client);
+  SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
+  if (tls.verify_server) {
+    context.set_verify_mode(asio::ssl::verify_peer);
+    if (tls.authorities.empty())
+      context.set_default_verify_paths();
+    else
+      context.add_certificate_authority(asio::buffer(tls.authorities));
+  }
+  if (!tls.certificate.empty()) {
+    context.use_certificate_chain(asio::buffer(tls.certificate));
+    context.use_private_key(asio::buffer(tls.key), asio::ssl::context::pem);
+  }
+  return context;
+}
+
+void expect_name(SSL* connection, std::string host) {
+  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(connection), host.c_str()) == 1) return;
+  if (SSL_set1_host(connection, host.c_str()) != 1) throw std::runtime_error("not a host name");
+  SSL_ctrl(connection, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name, host.data());
+}
+
+// Runs asynchronous steps one after another, against one deadline.
+class Exchange {
+ public:
+  explicit Exchange(const HttpRequest& request) : request_(request) {}
+
+  HttpResponse run(const boost::urls::url_view& url) {
+    const std::stop_callback on_stop(request_.stop, [this] { io_.stop(); });
+    const bool secure = url.scheme_id() == boost::urls::scheme::https;
+    const std::string message = wire_form(request_, url);
+    const char* usual_port = secure ? "443" : "80";
+    connect(url.host_address(), url.port().empty() ? usual_port : std::string(url.port()));
+    if (!secure) return converse(socket_, message);
+
+    asio::ssl::context context = tls_context(request_.tls);
+    asio::ssl::stream<Socket&> stream(socket_, context);
+    expect_name(stream.native_handle(), url.host_address());
+    stream.async_handshake(asio::ssl::stream_base::client, Completion{&outcome_});
+    check(await(), "TLS handshake");
+    return converse(stream, message);
+  }
+
+ private:
+  struct Completion {
+    std::optional<error_code>* outcome;
+    void operator()(const error_code& error, std::size_t = 0) const { *outcome = error; }
+  };
+
+  [[noreturn]] void give_up() const {
+    if (request_.stop.stop_requested()) throw std::runtime_error("cancelled");
+    throw std::runtime_error("no answer within " + format_duration(request_.deadline));
+  }
+
+  error_code await() {
+    io_.restart();
+    if (!request_.stop.stop_requested()) io_.run_until(deadline_);
+    if (!outcome_) give_up();
+    return *std::exchange(outcome_, std::nullopt);
+  }
+
+  std::vector<Endpoint> resolve(const std::string& host, const std::string& port) const {
+    if (!request_.unix_socket.empty()) {
+      return {asio::local::stream_protocol::endpoint(request_.unix_socket)};
+    }
+    // A look-up cannot be cancelled, so it gets a thread that can be left behind.
+    std::packaged_task<std::vector<Endpoint>()> look_up([host, port] {
+      asio::io_context io;
+      error_code error;
+      std::vector<Endpoint> endpoints;
+      for (const auto& entry : asio::ip::tcp::resolver(io).resolve(host, port, error)) {
+        endpoints.emplace_back(entry.endpoint());
+      }
+      check(error, "cannot resolve the name");
+      return endpoints;
+    });
+    auto endpoints = look_up.get_future();
+    std::thread(std::move(look_up)).detach();
+    if (endpoints.wait_until(deadline_) != std::future_status::ready) give_up();
+    return endpoints.get();
+  }
+
+  void connect(const std::string& host, const std::string& port) {
+    error_code error = asio::error::host_not_found;
+    for (const Endpoint& endpoint : resolve(host, port)) {
+      socket_.close();
+      socket_.async_connect(endpoint, Completion{&outcome_});
+      error = await();
+      if (!error) return;
+    }
+    check(error, "cannot connect");
+  }
+
+  template <class Stream>
+  HttpResponse converse(Stream& stream, const std::string& message) {
+    asio::async_write(stream, asio::buffer(message), Completion{&outcome_});
+    check(await(), "cannot send");
+
+    boost::beast::flat_buffer buffer(std::size_t{1} << 20);
+    buffer.reserve(16384);
+    http::response_parser<http::string_body> parser;
+    parser.header_limit(65536);
+    parser.body_limit(request_.body_limit);
+    parser.skip(request_.method == "HEAD");
+    auto& answer = parser.get();
+    while (!parser.is_done()) {
+      http::async_read_some(stream, buffer, parser, Completion{&outcome_});
+      check(await(), "cannot read the answer");
+      if (request_.receive && answer.result_int() == 200) {
+        parser.body_limit(boost::none);
+        request_.receive(std::exchange(answer.body(), {}));
+      }
+    }
+    return {answer.result_int(), std::move(answer.body())};
+  }
+
+  const HttpRequest& request_;
+  SteadyTime deadline_ = std::chrono::steady_clock::now() + request_.deadline;
+  std::optional<error_code> outcome_;
+  asio::io_context io_{1};
+  Socket socket_{io_};
+};
+
+}  // namespace
+
+HttpResponse exchange(const HttpRequest& request) {
+  const auto url = boost::urls::parse_uri(request.url);
+  if (!url || url->encoded_host().empty() ||
+      (url->scheme() != "http" && url->scheme() != "https")) {
+    throw std::runtime_error(fmt::format("\"{}\" is not an http or https URL", request.url));
+  }
+  try {
+    return Exchange(request).run(*url);
+  } catch (const std::runtime_error& error) {
+    const std::string peer = request.unix_socket.empty() ? std::string(url->encoded_host_and_port())
+                                                         : request.unix_socket;
+    throw std::runtime_error(fmt::format("{}: {}", peer, error.what()));
+  }
+}
+
+}  // namespace plimsoll::platform
