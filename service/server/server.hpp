@@ -14,4 +14,7 @@ namespace plimsoll::service {
 void run_server(const ServerSettings& settings, const std::string& node_name, api::Router& router,
                 const std::function<void(const std::string& url)>& on_ready);
 
+// Does what SIGTERM does, from any thread. If no server runs yet, the next one stops once ready.
+void request_server_stop();
+
 }  // namespace plimsoll::service

@@ -3,11 +3,21 @@
 #include <cstdint>
 #include <string>
 
+#include "platform/clock.hpp"
+
 namespace plimsoll::service {
+
+struct Timeouts {
+  platform::Duration idle = std::chrono::minutes(2);    // between requests
+  platform::Duration read = std::chrono::seconds(10);   // for a whole request, or a TLS handshake
+  platform::Duration write = std::chrono::seconds(30);  // for each batch of a response
+  platform::Duration shutdown = std::chrono::seconds(10);
+};
 
 struct ServerSettings {
   std::string listen_ip = "127.0.0.1";  // empty for every interface
   std::uint16_t port = 8080;
+  Timeouts timeouts;
 };
 
 }  // namespace plimsoll::service

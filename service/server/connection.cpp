@@ -1,0 +1,103 @@
+#include "service/server/connection.hpp"
+
+#include "service/server/buffers.hpp"
+#include "service/server/channel.hpp"
+#include "service/server/limits.hpp"
+#include "service/server/request_reader.hpp"
+#include "service/server/response_writer.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+using Progress = RequestReader::Progress;
+
+class Connection {
+ public:
+  Connection(const Services& services, Socket socket)
+      : services_(services),
+        channel_(services.roster, std::move(socket)),
+        writer_(channel_, services.roster) {}
+
+  Task<> serve() {
+    Roster::Seat& seat = channel_.seat();
+    for (bool open = true; open;) {
+      const Progress progress = reader_.take(input_);
+      if (progress == Progress::complete) {
+        open = co_await answer();
+      } else if (progress == Progress::awaits_continue) {
+        const Channel::Pieces go_on{"HTTP/1.1 100 Continue\r\n\r\n"};
+        co_await channel_.send(go_on);
+      } else if (progress == Progress::refused || !make_room_for_request()) {
+        api::Response refusal = progress == Progress::refused
+                                    ? reader_.refusal()
+                                    : overloaded("too many large requests at once");
+        co_await writer_.send(refusal, reader_.incoming(), false);
+        break;
+      } else {
+        if (seat.phase() == Phase::idle && bytes_held() > 0) seat.enter(Phase::reading);
+        if (!co_await channel_.receive(input_)) co_return;
+      }
+    }
+    channel_.finish();
+    if (bytes_held() == 0) co_return;
+    forget_request();
+    recycle(input_);
+    co_await channel_.linger();
+  }
+
+ private:
+  std::size_t bytes_held() const { return reader_.bytes_taken() + input_.size(); }
+
+  bool make_room_for_request() {
+    return bytes_held() <= limits::small_request_bytes || channel_.seat().bear(Burden::transfer);
+  }
+
+  void forget_request() {
+    reader_.reset();
+    channel_.seat().bear(Burden::none);
+    if (input_.empty()) recycle(input_);
+  }
+
+  // Returns whether to wait for another request.
+  Task<bool> answer() {
+    const Incoming& incoming = reader_.incoming();
+    channel_.seat().enter(Phase::working);
+    api::Response response;
+    try {
+      response = services_.router.respond(incoming.request);
+      if (response.deferred) co_await resolve(response);
+    } catch (const std::exception& error) {
+      response = internal_error(error);
+    }
+    const bool keep_alive = co_await writer_.send(response, incoming, incoming.keep_alive);
+    response = {};
+    forget_request();
+    // Pipelined requests are answered without a read, where the others would get their turn.
+    if (!input_.empty()) co_await channel_.pause();
+    channel_.seat().enter(Phase::idle);
+    co_return keep_alive && !services_.roster.draining();
+  }
+
+  // What the router added to the stand-in applies to the real response.
+  Task<> resolve(api::Response& response) const {
+    api::Response real = co_await services_.deferred_work.run(std::move(response.deferred));
+    real.headers.insert(real.headers.end(), response.headers.begin(), response.headers.end());
+    real.sabotage = response.sabotage;
+    response = std::move(real);
+  }
+
+  Services services_;
+  Channel channel_;
+  RequestReader reader_;
+  ResponseWriter writer_;
+  std::string input_;
+};
+
+}  // namespace
+
+Task<> serve_connection(Services services, Socket socket) {
+  Connection connection(services, std::move(socket));
+  co_await connection.serve();
+}
+
+}  // namespace plimsoll::service

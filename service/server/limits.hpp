@@ -1,0 +1,23 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+// docs/security.md states these.
+namespace plimsoll::service::limits {
+
+inline constexpr std::size_t header_bytes = std::size_t{32} << 10;  // with the request line
+inline constexpr std::size_t body_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t batch_bytes = std::size_t{64} << 10;
+
+// A request that is larger than this counts as a transfer while it arrives.
+inline constexpr std::size_t small_request_bytes = std::size_t{4} << 10;
+
+inline constexpr std::size_t connections = 10'000;
+inline constexpr std::size_t transfers = 128;
+inline constexpr std::size_t event_streams = 1024;
+
+// A transfer that has not moved for this long gives way to a new one.
+inline constexpr std::chrono::seconds stall{1};
+
+}  // namespace plimsoll::service::limits

@@ -1,0 +1,61 @@
+#include "service/server/response_head.hpp"
+
+#include <boost/beast/http/status.hpp>
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace plimsoll::service {
+namespace {
+
+std::string_view date_field() {
+  thread_local std::time_t rendered_at = 0;
+  thread_local std::string field;
+  const std::time_t now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+  if (std::exchange(rendered_at, now) != now) {
+    field = fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n", fmt::gmtime(now));
+  }
+  return field;
+}
+
+void append_number(std::string& out, std::size_t number) {
+  const fmt::format_int digits(number);
+  out.append(digits.data(), digits.size());
+}
+
+// A value may repeat what a user wrote, which must not be able to begin another field.
+void append_field(std::string& out, std::string_view name, std::string_view value) {
+  const auto start = static_cast<std::ptrdiff_t>(out.size());
+  out.append(name).append(": ").append(value);
+  std::replace_if(out.begin() + start, out.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  out.append("\r\n");
+}
+
+}  // namespace
+
+void append_head(std::string& out, const api::Response& response, const Delivery& delivery) {
+  namespace http = boost::beast::http;
+  out.append(delivery.is_http_1_0 ? "HTTP/1.0 " : "HTTP/1.1 ");
+  append_number(out, response.status);
+  out.append(" ").append(http::obsolete_reason(static_cast<http::status>(response.status)));
+  out.append("\r\n").append(date_field());
+  if (!response.content_type.empty()) append_field(out, "Content-Type", response.content_type);
+  for (const auto& [name, value] : response.headers) append_field(out, name, value);
+
+  if (delivery.framing == Framing::chunks) {
+    out.append("Transfer-Encoding: chunked\r\n");
+  } else if (delivery.framing == Framing::length && allows_body(response.status)) {
+    append_number(out.append("Content-Length: "), delivery.length);
+    out.append("\r\n");
+  }
+  if (!delivery.keep_alive) {
+    out.append("Connection: close\r\n");
+  } else if (delivery.is_http_1_0) {
+    out.append("Connection: keep-alive\r\n");
+  }
+  out.append("\r\n");
+}
+
+}  // namespace plimsoll::service

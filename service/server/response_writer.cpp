@@ -1,0 +1,115 @@
+#include "service/server/response_writer.hpp"
+
+#include <fmt/format.h>
+
+#include "platform/log.hpp"
+#include "service/server/buffers.hpp"
+#include "service/server/limits.hpp"
+#include "service/server/worker_pool.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+using api::Flow;
+
+constexpr std::chrono::milliseconds idle_poll{100};
+
+// Bounds the turn of a producer that works much and writes little.
+constexpr std::chrono::milliseconds batch_time{1};
+
+Flow produce_batch(const api::Producer& producer, std::string& batch) {
+  const auto deadline = std::chrono::steady_clock::now() + batch_time;
+  Flow flow = producer(batch);
+  while (flow == Flow::more && batch.size() < limits::batch_bytes &&
+         std::chrono::steady_clock::now() < deadline) {
+    flow = producer(batch);
+  }
+  return flow;
+}
+
+std::string_view text_of(const api::Response& response) {
+  return response.text && allows_body(response.status) ? *response.text : std::string_view();
+}
+
+}  // namespace
+
+Task<bool> ResponseWriter::send(api::Response& response, const Incoming& incoming,
+                                bool keep_alive) {
+  const api::Sabotage sabotage = response.sabotage;
+  if (sabotage.delay.count() > 0) co_await channel_.pause(sabotage.delay);
+  if (sabotage.drop_connection) co_return false;
+  if (response.rest && !incoming.is_head) admit_stream(response);
+
+  std::string_view text = text_of(response);
+  Delivery delivery{.length = text.size(), .is_http_1_0 = incoming.is_http_1_0};
+  if (response.rest) delivery.framing = incoming.is_http_1_0 ? Framing::closing : Framing::chunks;
+  // An event stream discards its input, in which a further request could be.
+  delivery.keep_alive = keep_alive && !roster_.draining() && delivery.framing != Framing::closing &&
+                        channel_.seat().burden() != Burden::event_stream;
+  append_head(prefix_, response, delivery);
+
+  if (incoming.is_head) {
+    co_await send_batch({}, Framing::length);
+  } else if (sabotage.cut_body) {
+    co_await send_batch(text.substr(0, text.size() / 2), delivery.framing);
+    co_return false;
+  } else if (response.rest) {
+    co_await send_stream(response, delivery.framing);
+  } else {
+    co_await send_batch(text, Framing::length);
+  }
+  recycle(batch_);
+  co_return delivery.keep_alive;
+}
+
+// The first batch tells which kind of stream this is, while a refusal can still be sent.
+void ResponseWriter::admit_stream(api::Response& response) {
+  try {
+    flow_ = produce_batch(response.rest, batch_);
+    if (!channel_.seat().bear(flow_ == Flow::idle ? Burden::event_stream : Burden::transfer)) {
+      response = overloaded("too many streams at once");
+    }
+  } catch (const std::exception& error) {
+    response = internal_error(error);
+  }
+}
+
+Task<> ResponseWriter::send_stream(api::Response& response, Framing framing) {
+  co_await send_batch(text_of(response), framing);
+  response.text = nullptr;
+  for (;;) {
+    co_await send_batch(batch_, framing);
+    batch_.clear();
+    if (flow_ == Flow::done) break;
+    if (flow_ == Flow::idle) {
+      recycle(batch_);
+      if (roster_.draining() || channel_.has_left()) break;
+    }
+    co_await channel_.pause(flow_ == Flow::idle ? idle_poll : platform::Duration::zero());
+    try {
+      flow_ = produce_batch(response.rest, batch_);
+    } catch (const std::exception& error) {
+      internal_error(error);
+      channel_.seat().enter(Phase::writing);
+      channel_.seat().shed();
+      throw;
+    }
+  }
+  if (framing == Framing::chunks) co_await send_batch("0\r\n\r\n", Framing::length);
+}
+
+Task<> ResponseWriter::send_batch(std::string_view batch, Framing framing) {
+  const bool is_chunk = framing == Framing::chunks && !batch.empty();
+  if (is_chunk) fmt::format_to(std::back_inserter(prefix_), "{:x}\r\n", batch.size());
+  if (prefix_.empty() && batch.empty()) co_return;
+  const Channel::Pieces pieces{prefix_, batch, is_chunk ? "\r\n" : ""};
+  co_await channel_.send(pieces);
+  recycle(prefix_);
+}
+
+api::Response internal_error(const std::exception& error) {
+  platform::log_warning_once(fmt::format("a request failed: {}", error.what()));
+  return api::failure(500, "internal error; the log has the cause");
+}
+
+}  // namespace plimsoll::service

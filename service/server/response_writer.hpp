@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "api/http.hpp"
+#include "service/server/channel.hpp"
+#include "service/server/request_reader.hpp"
+#include "service/server/response_head.hpp"
+
+namespace plimsoll::service {
+
+// Sends the responses of one connection.
+class ResponseWriter {
+ public:
+  ResponseWriter(Channel& channel, const Roster& roster) : channel_(channel), roster_(roster) {}
+
+  // Returns whether the connection can carry another request. Throws if the client has gone, or
+  // the body fails after its start was sent.
+  Task<bool> send(api::Response& response, const Incoming& incoming, bool keep_alive);
+
+ private:
+  void admit_stream(api::Response& response);
+  Task<> send_stream(api::Response& response, Framing framing);
+  Task<> send_batch(std::string_view batch, Framing framing);
+
+  Channel& channel_;
+  const Roster& roster_;
+  std::string prefix_;  // what goes out ahead of the next body bytes: the head, or a chunk's size
+  std::string batch_;
+  api::Flow flow_ = api::Flow::done;
+};
+
+// Logs the exception being handled, and makes a 500 of it.
+api::Response internal_error(const std::exception& error);
+
+}  // namespace plimsoll::service

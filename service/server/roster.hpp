@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <list>
+
+#include "platform/clock.hpp"
+#include "service/server/async.hpp"
+#include "service/server/settings.hpp"
+
+namespace plimsoll::service {
+
+// What a connection is waiting for, which decides how long it may wait.
+enum class Phase {
+  idle,     // the first byte of a request
+  reading,  // the rest of a request or a handshake, or the client's goodbye
+  working,  // the server itself
+  writing,  // room for more of a response
+};
+
+// What a connection holds beyond the usual. Only so many may bear each at once.
+enum class Burden { none, transfer, event_stream };
+
+// The open connections. It sheds those that are late or in the way, so that no request has to set a
+// timer of its own.
+class Roster {
+ public:
+  // One connection's place in the roster, and the owner of its socket.
+  class Seat {
+   public:
+    Seat(Roster& roster, Socket socket);
+    Seat(const Seat&) = delete;
+    Seat& operator=(const Seat&) = delete;
+    ~Seat();
+
+    Socket& socket() { return socket_; }
+    Phase phase() const { return phase_; }
+
+    // Starts the phase's time anew.
+    void enter(Phase phase);
+
+    // Replaces the burden borne. Fails if too many bear the new one, and none of them is stalled.
+    bool bear(Burden burden);
+    Burden burden() const { return burden_; }
+
+    // Closes at once, which fails the operation that the connection is waiting on.
+    void shed();
+
+   private:
+    friend Roster;
+    void leave();
+
+    Roster& roster_;
+    Socket socket_;
+    std::list<Seat*>::iterator place_;  // valid while the socket is open
+    platform::SteadyTime since_;
+    Phase phase_ = Phase::idle;
+    Burden burden_ = Burden::none;
+  };
+
+  explicit Roster(const Timeouts& timeouts) : timeouts_(timeouts) {}
+
+  std::size_t size() const { return seats_.size(); }
+  bool draining() const { return draining_; }
+
+  void shed_overdue();
+
+  // Sheds those that have waited longest for a request, until at most `count` connections remain or
+  // all are being answered.
+  void shrink_to(std::size_t count);
+
+  // Sheds the idle connections. The others end with their present request.
+  void drain();
+
+ private:
+  template <class Predicate>
+  void shed_if(Predicate is_due);
+  bool make_room(Burden burden);
+  std::size_t& bearers(Burden burden) { return bearers_.at(static_cast<std::size_t>(burden)); }
+
+  Timeouts timeouts_;
+  std::list<Seat*> seats_;  // by the start of their phase, oldest first
+  std::array<std::size_t, 3> bearers_{};
+  bool draining_ = false;
+};
+
+}  // namespace plimsoll::service

@@ -1,0 +1,133 @@
+#include "service/server/server.hpp"
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <stop_token>
+
+#include "platform/log.hpp"
+#include "service/server/connection.hpp"
+#include "service/server/limits.hpp"
+#include "service/server/listener.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr WorkerPool::Limits deferred_limits{.threads = 4, .queue = 64, .deadline = 10s};
+
+// Kept free for the rest of the program once descriptors have run out.
+constexpr std::size_t spare_descriptors = 32;
+
+std::stop_source& stop_requests() {
+  static std::stop_source source;
+  return source;
+}
+
+class Server {
+ public:
+  Server(const ServerSettings& settings, api::Router& router)
+      : timeouts_(settings.timeouts),
+        roster_(settings.timeouts),
+        acceptor_(listen(io_.get_executor(), settings)),
+        services_{router, roster_, deferred_work_} {}
+
+  std::string url() const { return "http://" + authority_of(acceptor_); }
+
+  void run() {
+    const std::stop_callback on_request(stop_requests().get_token(),
+                                        [this] { asio::post(io_, [this] { drain(); }); });
+    spawn(accept_clients());
+    spawn(sweep());
+    spawn(obey_signals());
+    io_.run();
+  }
+
+ private:
+  // A task that throws has lost its client, which concerns no other.
+  void spawn(Task<> task) { asio::co_spawn(io_.get_executor(), std::move(task), asio::detached); }
+
+  Task<> accept_clients() {
+    Timer backoff(io_.get_executor());
+    while (acceptor_.is_open()) {
+      ErrorCode error;
+      Socket socket(io_.get_executor());
+      co_await acceptor_.async_accept(socket, or_set(error));
+      if (!error) {
+        roster_.shrink_to(capacity_ - 1);
+        if (roster_.size() < capacity_) spawn(serve_connection(services_, std::move(socket)));
+      } else if (acceptor_.is_open()) {
+        platform::log_warning_once(fmt::format("cannot accept a connection: {}", error.message()));
+        if (error == asio::error::no_descriptors) give_back_descriptors();
+        backoff.expires_after(10ms);
+        co_await backoff.async_wait(or_throw);
+      }
+    }
+  }
+
+  void give_back_descriptors() {
+    const std::size_t held = roster_.size();
+    capacity_ = std::max<std::size_t>(held - std::min(spare_descriptors, held / 2), 1);
+    roster_.shrink_to(capacity_);
+  }
+
+  Task<> sweep() {
+    for (;;) {
+      ErrorCode woken;
+      sweep_timer_.expires_after(roster_.draining() ? 5ms : 1000ms);
+      co_await sweep_timer_.async_wait(or_set(woken));
+      roster_.shed_overdue();
+      if (roster_.size() <= capacity_ / 2) capacity_ = limits::connections;
+      if (roster_.draining() &&
+          (roster_.size() == 0 || std::chrono::steady_clock::now() >= shutdown_deadline_)) {
+        io_.stop();
+      }
+    }
+  }
+
+  // A second signal does not wait for the requests under way.
+  Task<> obey_signals() {
+    co_await signals_.async_wait(or_throw);
+    drain();
+    co_await signals_.async_wait(or_throw);
+    io_.stop();
+  }
+
+  void drain() {
+    if (roster_.draining()) return;
+    shutdown_deadline_ = std::chrono::steady_clock::now() + timeouts_.shutdown;
+    acceptor_.close();
+    roster_.drain();
+    sweep_timer_.cancel();
+  }
+
+  Timeouts timeouts_;
+  Roster roster_;  // outlives io_, which destroys the connections that remain
+  asio::io_context io_{1};
+  asio::basic_signal_set<Executor> signals_{io_.get_executor(), SIGINT, SIGTERM};
+  Acceptor acceptor_;
+  Timer sweep_timer_{io_.get_executor()};
+  WorkerPool deferred_work_{io_.get_executor(), deferred_limits};
+  Services services_;
+  std::size_t capacity_ = limits::connections;
+  platform::SteadyTime shutdown_deadline_;
+};
+
+}  // namespace
+
+void run_server(const ServerSettings& settings, const std::string& /*node_name*/,
+                api::Router& router, const std::function<void(const std::string& url)>& on_ready) {
+  Server server(settings, router);
+  on_ready(server.url());
+  server.run();
+}
+
+void request_server_stop() { stop_requests().request_stop(); }
+
+}  // namespace plimsoll::service
