@@ -40,6 +40,7 @@ struct KubeletSettings {
   std::uint64_t max_pods = 110;
   std::uint64_t pods_per_core = 0;
   std::string root_dir = KubeletFlags{}.root_dir;
+  std::vector<std::string> ignored_keys;  // in the file, and meaningless on the node's OS
 };
 
 // Throws std::runtime_error, naming the flag, or the file, line and key. Logs one warning if the

@@ -75,6 +75,8 @@ class DocumentNode {
 
   // Throws a DocumentError that gives this value's file, line and key.
   [[noreturn]] void fail(std::string_view problem) const;
+  // Likewise, with "expected EXPECTED, but found VALUE".
+  [[noreturn]] void fail_expecting(std::string_view expected) const;
 
  private:
   struct Document;

@@ -1,0 +1,54 @@
+#include "machine/capacity/reserve.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "machine/capacity/capacity.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+Reservations system_reservations(const Machine& machine, const KubeletSettings& settings) {
+  // The result replaces the kubelet's whole map, so it keeps what is there, pid included.
+  Reservations reservations = settings.system_reserved;
+  const Capacity hardware = compute_capacity(machine.hardware, settings);
+  for (const Resource& limited : compute_capacity(machine.info, settings)) {
+    // The kubelet can reserve neither.
+    if (limited.name == "pods" || limited.name.starts_with("hugepages-")) continue;
+    const auto whole = std::ranges::find(hardware, limited.name, &Resource::name);
+    if (whole == hardware.end()) continue;
+    const Quantity excess = whole->capacity.minus(limited.capacity);
+    if (excess.is_zero()) continue;
+    if (limited.name == "cpu" && !settings.reserved_cpus.empty()) {
+      throw std::runtime_error(
+          "the kubelet ignores systemReserved's cpu while reservedSystemCPUs (--reserved-cpus) is "
+          "set; remove that setting");
+    }
+    reservations[limited.name] = excess.plus(reservations[limited.name]);
+  }
+  return reservations;
+}
+
+}  // namespace
+
+std::string reservation_patch(const Machine& machine, const KubeletSettings& settings) {
+  std::string entries;
+  for (const auto& [resource, amount] : system_reservations(machine, settings)) {
+    entries += fmt::format("\n  {}: \"{}\"", resource, amount.text());
+  }
+  return fmt::format(
+      "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nsystemReserved:{}\n",
+      entries.empty() ? " {}" : entries);
+}
+
+std::string reservation_flag(const Machine& machine, const KubeletSettings& settings) {
+  std::vector<std::string> entries;
+  for (const auto& [resource, amount] : system_reservations(machine, settings)) {
+    entries.push_back(fmt::format("{}={}", resource, amount.text()));
+  }
+  return fmt::format("--system-reserved={}\n", fmt::join(entries, ","));
+}
+
+}  // namespace plimsoll::machine
