@@ -1,0 +1,110 @@
+#include "api/kubelet/resource_metrics.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "api/kubelet/pods.hpp"
+#include "api/prometheus/families.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+using enum MetricType;
+using machine::Container;
+using machine::Counter;
+using machine::NodeView;
+
+constexpr auto cpu_time = reading<Counter::cpu_total, Scale::nano>;
+constexpr auto working_set = reading<Counter::memory_working_set>;
+constexpr auto swap_usage = reading<Counter::memory_swap>;
+
+// metrics-server takes a zero for a missing number, and drops the node or the whole pod for it.
+bool is_measured(const Container& container) {
+  const auto& counters = container.latest().counters;
+  return counters.or_zero(Counter::cpu_total) > 0 &&
+         counters.or_zero(Counter::memory_working_set) > 0;
+}
+
+void start_time(Series& series, const Container& container) {
+  series.add(since_epoch(start_time_of(container), std::chrono::nanoseconds(1)), Scale::nano);
+}
+
+void swap_limit(Series& series, const Container& container) {
+  if (const auto limit = swap_limit_of(container)) {
+    series.add(machine::is_unlimited(*limit) ? 0 : *limit);
+  }
+}
+
+void scrape_error(Series& series, const NodeView& view) {
+  const Container* root = view.find("/");
+  series.add(root != nullptr && is_measured(*root) ? 0 : 1);
+}
+
+// In each table, the families about swap come last.
+// clang-format off
+constexpr auto node_families = std::to_array<Family<Container>>({
+  {{"node_cpu_usage_seconds_total", counter, "CPU time that the node has used."}, cpu_time},
+  {{"node_memory_working_set_bytes", gauge, "The node's working set."}, working_set},
+  {{"node_swap_usage_bytes", gauge, "Swap that the node uses."}, swap_usage},
+});
+
+constexpr auto pod_families = std::to_array<Family<Container>>({
+  {{"pod_cpu_usage_seconds_total", counter, "CPU time that the pod has used."}, cpu_time},
+  {{"pod_memory_working_set_bytes", gauge, "The pod's working set."}, working_set},
+  {{"pod_swap_usage_bytes", gauge, "Swap that the pod uses."}, swap_usage},
+});
+
+constexpr auto container_families = std::to_array<Family<Container>>({
+  {{"container_cpu_usage_seconds_total", counter, "CPU time the container has used."}, cpu_time},
+  {{"container_memory_working_set_bytes", gauge, "The container's working set."}, working_set},
+  {{"container_start_time_seconds", gauge, "When the container started, in Unix seconds."},
+   start_time, Nature::setting},
+  {{"container_swap_usage_bytes", gauge, "Swap that the container uses."}, swap_usage},
+  {{"container_swap_limit_bytes", gauge, "The most swap allowed; 0 if unlimited."}, swap_limit},
+});
+
+constexpr auto status_families = std::to_array<Family<NodeView>>({
+  {{"resource_scrape_error", gauge, "1 if the node's own usage could not be read."}, scrape_error},
+});
+// clang-format on
+
+Families<Container> reported(Families<Container> families, const NodeView& view) {
+  if (reports_swap(view)) return families;
+  return {families.begin(), std::ranges::find_if(families, [](const Family<Container>& family) {
+            return family.heading.name.find("_swap_") != std::string_view::npos;
+          })};
+}
+
+// The timestamp is always given: metrics-server divides by the time between two of them.
+Subject<Container> subject(const Container& container, Labels labels) {
+  return {&container, label_list(labels), timestamp_text(container.latest().time.wall)};
+}
+
+}  // namespace
+
+Response resource_metrics(const Call& call) {
+  Scrape scrape;
+  const NodeView& view = scrape.keep(call.view);
+  Subjects<Container> node;
+  Subjects<Container> pods;
+  Subjects<Container> containers;
+  if (const Container* root = view.find("/")) node.push_back(subject(*root, {}));
+  for (const Pod& pod : find_pods(view)) {
+    const Label pod_namespace{"namespace", pod.membership->pod_namespace};
+    const Label pod_name{"pod", pod.membership->pod};
+    if (pod.cgroup != nullptr) pods.push_back(subject(*pod.cgroup, {pod_namespace, pod_name}));
+    for (const Container* container : pod.containers) {
+      if (!is_measured(*container)) continue;
+      const Label name{"container", membership_of(*container)->container};
+      containers.push_back(subject(*container, {name, pod_namespace, pod_name}));
+    }
+  }
+
+  scrape.add(reported(container_families, view), std::move(containers));
+  scrape.add(reported(node_families, view), std::move(node));
+  scrape.add(reported(pod_families, view), std::move(pods));
+  scrape.add_one<NodeView>(status_families, view);
+  return std::move(scrape).response();
+}
+
+}  // namespace plimsoll::api

@@ -1,0 +1,45 @@
+#include "api/kubelet/routes.hpp"
+
+#include "api/kubelet/pods.hpp"
+#include "api/kubelet/resource_metrics.hpp"
+#include "api/kubelet/stats_summary.hpp"
+#include "api/prometheus/exporter.hpp"
+#include "api/prometheus/exposition.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+std::string kubelet_labels(const machine::NodeView& view, const machine::Container& container) {
+  static const machine::PodMembership no_pod;
+  const machine::PodMembership* own = membership_of(container);
+  const machine::PodMembership* pod = own != nullptr ? own : pod_held_by(view, container);
+  if (pod == nullptr) pod = &no_pod;
+  return label_list({{"container", (own != nullptr ? *own : no_pod).container},
+                     {"id", container.name()},
+                     {"image", image_name(container)},
+                     {"name", display_name(container)},
+                     {"namespace", pod->pod_namespace},
+                     {"pod", pod->pod}});
+}
+
+}  // namespace
+
+Routes kubelet_routes(const PrometheusSettings& settings, const machine::KubeletSettings& kubelet,
+                      std::string node_name) {
+  // Queries written for the kubelet expect cpu="total".
+  PrometheusSettings totals = settings;
+  totals.groups = settings.groups.without({machine::MetricGroup::per_cpu});
+
+  const auto summarize = [node = SummarySettings{std::move(node_name), kubelet.root_dir}](
+                             const Call& call) { return stats_summary(call, node); };
+  return {
+      exporter_route("/metrics/cadvisor", totals, kubelet, kubelet_labels),
+      {.path = "/metrics/resource",
+       .handler = resource_metrics,
+       .basis = Basis::usage,
+       .compressible = true},
+      {.path = "/stats/summary", .handler = summarize, .basis = Basis::usage, .compressible = true},
+  };
+}
+
+}  // namespace plimsoll::api

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "api/prometheus/settings.hpp"
+#include "api/route.hpp"
+#include "machine/capacity/kubelet_settings.hpp"
+
+namespace plimsoll::api {
+
+// The kubelet's /metrics/resource, /metrics/cadvisor and /stats/summary.
+Routes kubelet_routes(const PrometheusSettings& settings, const machine::KubeletSettings& kubelet,
+                      std::string node_name);
+
+}  // namespace plimsoll::api

@@ -1,0 +1,221 @@
+#include "api/kubelet/stats_summary.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "api/kubelet/pods.hpp"
+#include "api/kubelet/stats_writer.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+using machine::Container;
+using machine::Counter;
+using machine::FilesystemField;
+using machine::NodeView;
+using machine::Sample;
+
+void accumulate(Amount& sum, Amount part) {
+  if (part) sum = sum.value_or(0) + *part;
+}
+
+// A pod's containers share one network, which any of them may be the one to report.
+const Container* network_holder(const Pod& pod) {
+  const auto reports = [](const Container* each) {
+    return each != nullptr && !each->latest().interfaces.empty();
+  };
+  if (reports(pod.sandbox)) return pod.sandbox;
+  const auto found = std::ranges::find_if(pod.containers, reports);
+  return found != pod.containers.end() ? *found : pod.cgroup;
+}
+
+// The cgroup that holds all pods. If nodes are nested in this one, the outermost.
+const Container* pods_cgroup(const NodeView& view) {
+  const Container* outermost = nullptr;
+  const auto depth = [](const Container& each) { return std::ranges::count(each.name(), '/'); };
+  for (const auto& container : view.containers) {
+    const std::string& name = container->name();
+    if (!name.ends_with("/kubepods") && !name.ends_with("kubepods.slice")) continue;
+    if (outermost == nullptr || depth(*container) < depth(*outermost)) outermost = container.get();
+  }
+  return outermost;
+}
+
+// The node's readings of the filesystem that holds `path`, or null.
+const FilesystemReadings* filesystem_at(const NodeView& view, std::string_view path) {
+  const Container* root = view.find("/");
+  const machine::Filesystem* holder = filesystem_holding(view.machine->info, path);
+  if (root == nullptr || holder == nullptr) return nullptr;
+  return find_row(root->latest().filesystems, holder->device);
+}
+
+Footprint all_in_use(const FilesystemReadings& whole) {
+  Footprint used{whole[FilesystemField::usage], whole[FilesystemField::inodes_used]};
+  if (!used.inodes) {
+    used.inodes = headroom(whole[FilesystemField::inodes], whole[FilesystemField::inodes_free]);
+  }
+  return used;
+}
+
+// Produces the node, and then one pod at a time.
+class Summary {
+ public:
+  Summary(const Call& call, const SummarySettings& settings)
+      : view_(call.view),
+        node_name_(settings.node_name),
+        brief_(call.parameter("only_cpu_and_memory") == "true"),
+        node_filesystem_(filesystem_at(*view_, settings.root_dir)),
+        pods_(find_pods(*view_)) {}
+
+  Flow operator()(std::string& out) {
+    StatsWriter stats(out);
+    if (!std::exchange(begun_, true)) {
+      stats.json().begin_object().begin_object("node");
+      write_node(stats);
+      stats.json().end_object().begin_array("pods");
+    }
+    if (next_ < pods_.size()) {
+      if (next_ > 0) out += ',';
+      write_pod(stats, pods_[next_++]);
+      return Flow::more;
+    }
+    stats.json().end_array().end_object();
+    return Flow::done;
+  }
+
+ private:
+  void write_usage(StatsWriter& stats, const Container& container) const {
+    const machine::MachineInfo& info = view_->machine->info;
+    const bool is_node = container.name() == "/";
+    const Sample& sample = container.latest();
+    stats.cpu(container);
+    stats.memory(sample, is_node ? info.memory_capacity : container.spec->limits.memory);
+    if (reports_swap(*view_)) {
+      stats.swap(sample, is_node ? info.swap_capacity : swap_limit_of(container));
+    }
+    if (!brief_) stats.io(sample);
+  }
+
+  // Leaves the object open.
+  void begin_container(StatsWriter& stats, std::string_view name,
+                       const Container& container) const {
+    stats.json().begin_object().field("name", name);
+    stats.time("startTime", start_time_of(container).value_or(container.spec->created));
+    write_usage(stats, container);
+  }
+
+  void write_node(StatsWriter& stats) const {
+    const machine::MachineInfo& info = view_->machine->info;
+    JsonWriter& json = stats.json();
+    json.field("nodeName", node_name_);
+    stats.time("startTime", info.boot_time);
+    write_system_containers(stats);
+    const Container* root = view_->find("/");
+    if (root != nullptr) write_usage(stats, *root);
+    if (brief_) return;
+
+    if (root != nullptr) stats.network(root->latest());
+    if (node_filesystem_ != nullptr) {
+      stats.filesystem("fs", view_->time.wall, node_filesystem_, all_in_use(*node_filesystem_));
+    }
+    if (const FilesystemReadings* images = image_filesystem()) {
+      json.begin_object("runtime");
+      for (const auto* name : {"imageFs", "containerFs"}) {
+        stats.filesystem(name, view_->time.wall, images, {});
+      }
+      json.end_object();
+    }
+    if (info.max_pids || view_->source.task_count) {
+      json.begin_object("rlimit");
+      stats.time("time", view_->time.wall);
+      json.field("maxpid", info.max_pids).field("curproc", view_->source.task_count).end_object();
+    }
+  }
+
+  void write_system_containers(StatsWriter& stats) const {
+    const auto write = [&](std::string_view name, const Container* container) {
+      if (container == nullptr) return;
+      begin_container(stats, name, *container);
+      stats.json().end_object();
+    };
+    stats.json().begin_array("systemContainers");
+    for (const auto& [name, cgroup] : view_->source.system_containers) {
+      if (name != "pods") write(name, view_->find(cgroup));
+    }
+    write("pods", pods_cgroup(*view_));
+    stats.json().end_array();
+  }
+
+  // That of the runtime that runs the pods, or with no pods, of the first that tells.
+  const FilesystemReadings* image_filesystem() const {
+    for (const machine::RuntimeStatus& runtime : view_->source.runtimes) {
+      if (runtime.storage_folder.empty()) continue;
+      if (pods_.empty() || pods_.front().runtime == runtime.name) {
+        return filesystem_at(*view_, runtime.storage_folder);
+      }
+    }
+    return nullptr;
+  }
+
+  void write_pod(StatsWriter& stats, const Pod& pod) const {
+    JsonWriter& json = stats.json();
+    json.begin_object().begin_object("podRef");
+    json.field("name", pod.membership->pod).field("namespace", pod.membership->pod_namespace);
+    json.field("uid", pod.membership->uid).end_object();
+    stats.time("startTime", pod.started);
+
+    Footprint storage;
+    Amount processes;
+    json.begin_array("containers");
+    for (const Container* container : pod.containers) {
+      begin_container(stats, membership_of(*container)->container, *container);
+      if (!brief_) write_storage(stats, container->latest(), storage);
+      accumulate(processes, container->latest().counters[Counter::processes]);
+      json.end_object();
+    }
+    json.end_array();
+
+    if (pod.cgroup != nullptr) write_usage(stats, *pod.cgroup);
+    if (!brief_) {
+      if (const Container* holder = network_holder(pod)) stats.network(holder->latest());
+      if (storage.bytes) {
+        stats.filesystem("ephemeral-storage", view_->time.wall, node_filesystem_, storage);
+      }
+      if (processes) {
+        json.begin_object("process_stats").field("process_count", processes).end_object();
+      }
+    }
+    json.end_object();
+  }
+
+  void write_storage(StatsWriter& stats, const Sample& sample, Footprint& total) const {
+    const auto write = [&](std::string_view name, const FilesystemReadings* whole, Footprint used) {
+      stats.filesystem(name, sample.time.wall, whole, used);
+      accumulate(total.bytes, used.bytes);
+      accumulate(total.inodes, used.inodes);
+    };
+    if (!sample.filesystems.empty()) {
+      const FilesystemReadings& own = sample.filesystems.front().readings;
+      write("rootfs", &own, {own[FilesystemField::base_usage], own[FilesystemField::inodes_used]});
+    }
+    if (const Amount bytes = sample.counters[Counter::log_bytes]) {
+      write("logs", node_filesystem_, {bytes, sample.counters[Counter::log_inodes]});
+    }
+  }
+
+  std::shared_ptr<const NodeView> view_;
+  std::string node_name_;
+  bool brief_;
+  const FilesystemReadings* node_filesystem_;
+  std::vector<Pod> pods_;
+  bool begun_ = false;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+Response stats_summary(const Call& call, const SummarySettings& settings) {
+  return streamed(json_type, Summary(call, settings));
+}
+
+}  // namespace plimsoll::api

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "api/route.hpp"
+
+namespace plimsoll::api {
+
+struct SummarySettings {
+  std::string node_name;
+  std::string root_dir;  // the kubelet's: its filesystem is "the node's"
+};
+
+// The kubelet's /stats/summary.
+Response stats_summary(const Call& call, const SummarySettings& settings);
+
+}  // namespace plimsoll::api

@@ -1,0 +1,148 @@
+#include "api/kubelet/stats_writer.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "api/prometheus/decimal.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+using machine::Counter;
+using machine::FilesystemField;
+using machine::InterfaceField;
+using machine::PressureField;
+using machine::Sample;
+
+void write_interface(JsonWriter& json, const machine::Row<InterfaceField>& row) {
+  json.field("name", row.name)
+      .field("rxBytes", row.readings[InterfaceField::rx_bytes])
+      .field("rxErrors", row.readings[InterfaceField::rx_errors])
+      .field("txBytes", row.readings[InterfaceField::tx_bytes])
+      .field("txErrors", row.readings[InterfaceField::tx_errors]);
+}
+
+// Pressure is half of a summary's numbers, so each line of it is put together in one buffer.
+template <PressureField total, PressureField avg10, PressureField avg60, PressureField avg300>
+void write_pressure(JsonWriter& json, std::string_view name,
+                    const machine::Readings<PressureField>& readings) {
+  if (!readings.has(total)) return;
+  std::array<char, 4 * (longest_decimal + 12)> text;
+  char* end = text.data();
+  const auto put = [&](std::string_view key, PressureField field, Scale scale) {
+    if (!readings.has(field)) return;
+    end = write_decimal(std::ranges::copy(key, end).out, readings.or_zero(field), scale);
+  };
+  put(R"({"total":)", total, Scale::one);
+  put(R"(,"avg10":)", avg10, Scale::centi);
+  put(R"(,"avg60":)", avg60, Scale::centi);
+  put(R"(,"avg300":)", avg300, Scale::centi);
+  *end++ = '}';
+  json.key(name).raw({text.data(), end});
+}
+
+}  // namespace
+
+Amount headroom(Amount limit, Amount used) {
+  if (!limit || !used || machine::is_unlimited(*limit)) return std::nullopt;
+  return *limit - std::min(*limit, *used);
+}
+
+void StatsWriter::time(std::string_view name, std::optional<machine::WallTime> when) {
+  if (when <= machine::WallTime()) return;
+  const machine::WallTime second = std::chrono::floor<std::chrono::seconds>(*when);
+  if (second != last_time_) {
+    last_time_ = second;
+    last_time_json_.clear();
+    JsonWriter(last_time_json_).value(second);
+  }
+  json_.key(name).raw(last_time_json_);
+}
+
+void StatsWriter::begin(std::string_view name, machine::WallTime when) {
+  json_.begin_object(name);
+  time("time", when);
+}
+
+void StatsWriter::pressure(const Sample& sample, std::string_view resource) {
+  using enum PressureField;
+  const auto* row = find_row(sample.pressure, resource);
+  if (row == nullptr) return;
+  json_.begin_object("psi");
+  write_pressure<full_total, full_avg10, full_avg60, full_avg300>(json_, "full", *row);
+  write_pressure<some_total, some_avg10, some_avg60, some_avg300>(json_, "some", *row);
+  json_.end_object();
+}
+
+void StatsWriter::cpu(const machine::Container& container) {
+  const Sample& sample = container.latest();
+  if (!sample.counters.has(Counter::cpu_total)) return;
+  begin("cpu", sample.time.wall);
+  json_.field("usageNanoCores", container.summary.cpu_nanocores)
+      .field("usageCoreNanoSeconds", sample.counters[Counter::cpu_total]);
+  pressure(sample, "cpu");
+  json_.end_object();
+}
+
+void StatsWriter::memory(const Sample& sample, Amount limit) {
+  const Amount usage = sample.counters[Counter::memory_usage];
+  const Amount working_set = sample.counters[Counter::memory_working_set];
+  if (!usage && !working_set) return;
+  begin("memory", sample.time.wall);
+  json_.field("availableBytes", headroom(limit, working_set))
+      .field("usageBytes", usage)
+      .field("workingSetBytes", working_set)
+      .field("rssBytes", sample.counters[Counter::memory_rss])
+      .field("pageFaults", sample.counters[Counter::page_faults])
+      .field("majorPageFaults", sample.counters[Counter::major_page_faults]);
+  pressure(sample, "memory");
+  json_.end_object();
+}
+
+void StatsWriter::swap(const Sample& sample, Amount limit) {
+  const Amount usage = sample.counters[Counter::memory_swap];
+  if (!usage) return;
+  begin("swap", sample.time.wall);
+  json_.field("swapAvailableBytes", headroom(limit, usage)).field("swapUsageBytes", usage);
+  json_.end_object();
+}
+
+void StatsWriter::io(const Sample& sample) {
+  if (find_row(sample.pressure, "io") == nullptr) return;
+  begin("io", sample.time.wall);
+  pressure(sample, "io");
+  json_.end_object();
+}
+
+void StatsWriter::network(const Sample& sample) {
+  const auto& interfaces = sample.interfaces;
+  if (interfaces.empty()) return;
+  begin("network", sample.time.wall);
+  for (const auto& row : interfaces) {
+    if (row.name == "eth0" || interfaces.size() == 1) write_interface(json_, row);
+  }
+  json_.begin_array("interfaces");
+  for (const auto& row : interfaces) {
+    write_interface(json_.begin_object(), row);
+    json_.end_object();
+  }
+  json_.end_array().end_object();
+}
+
+void StatsWriter::filesystem(std::string_view name, machine::WallTime when,
+                             const FilesystemReadings* whole, const Footprint& used) {
+  if (whole == nullptr && !used.bytes) return;
+  const auto known = [&](FilesystemField field) {
+    return whole != nullptr ? (*whole)[field] : std::nullopt;
+  };
+  begin(name, when);
+  json_.field("availableBytes", known(FilesystemField::available))
+      .field("capacityBytes", known(FilesystemField::capacity))
+      .field("usedBytes", used.bytes)
+      .field("inodesFree", known(FilesystemField::inodes_free))
+      .field("inodes", known(FilesystemField::inodes))
+      .field("inodesUsed", used.inodes)
+      .end_object();
+}
+
+}  // namespace plimsoll::api

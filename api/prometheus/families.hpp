@@ -1,0 +1,63 @@
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "api/prometheus/scrape.hpp"
+#include "machine/node_view.hpp"
+#include "machine/usage/metric_groups.hpp"
+
+namespace plimsoll::api {
+
+// The families of the metric groups that are on.
+template <class Item>
+class FamilyTable {
+ public:
+  using Rows = std::initializer_list<Family<Item>>;
+
+  explicit FamilyTable(machine::MetricGroups groups) : groups_(groups) {}
+
+  bool wants(machine::MetricGroup group) const { return groups_.has(group); }
+  Families<Item> rows() const { return rows_; }
+
+  void add(Rows rows) { rows_.insert(rows_.end(), rows); }
+  void add(machine::MetricGroup group, Rows rows) {
+    if (wants(group)) add(rows);
+  }
+
+ private:
+  machine::MetricGroups groups_;
+  std::vector<Family<Item>> rows_;
+};
+
+using ContainerFamilies = FamilyTable<machine::Container>;
+
+void add_spec_families(ContainerFamilies& table);
+void add_cpu_families(ContainerFamilies& table);
+void add_memory_families(ContainerFamilies& table);
+void add_disk_families(ContainerFamilies& table);
+void add_network_families(ContainerFamilies& table);
+void add_machine_families(FamilyTable<machine::MachineInfo>& table);
+
+// The writer of a family that is one counter of the latest sample.
+template <machine::Counter counter, Scale scale = Scale::one>
+void reading(Series& series, const machine::Container& container) {
+  series.add(container.latest().counters[counter], scale);
+}
+
+// The writer of a family that has a series for each row of one of the sample's tables.
+template <auto table, const std::string_view& label, auto field, Scale scale = Scale::one>
+void each_row(Series& series, const machine::Container& container) {
+  for (const auto& row : container.latest().*table) {
+    series.add(row.readings[field], scale, {{label, row.name}});
+  }
+}
+
+// A field, and the label value that tells it from the others of its family.
+template <class Field>
+struct Labelled {
+  Field field;
+  std::string_view label;
+};
+
+}  // namespace plimsoll::api

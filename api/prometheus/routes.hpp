@@ -1,0 +1,13 @@
+#pragma once
+
+#include "api/prometheus/settings.hpp"
+#include "api/route.hpp"
+#include "machine/capacity/kubelet_settings.hpp"
+
+namespace plimsoll::api {
+
+// cAdvisor's /metrics, at the settings' endpoint.
+Routes prometheus_routes(const PrometheusSettings& settings,
+                         const machine::KubeletSettings& kubelet);
+
+}  // namespace plimsoll::api

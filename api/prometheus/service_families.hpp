@@ -1,0 +1,18 @@
+#pragma once
+
+#include "api/prometheus/scrape.hpp"
+#include "machine/capacity/capacity.hpp"
+#include "machine/node_view.hpp"
+#include "platform/process_usage.hpp"
+
+namespace plimsoll::api {
+
+// Versions, and the health of providers, runtimes and the sampler.
+Families<machine::NodeView> status_families();
+
+Families<machine::Capacity> capacity_families();
+
+// The process_* that Prometheus' client libraries give.
+Families<platform::ProcessUsage> process_families();
+
+}  // namespace plimsoll::api

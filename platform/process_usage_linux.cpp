@@ -1,0 +1,78 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <ctime>
+
+#include "platform/files.hpp"
+#include "platform/process_usage.hpp"
+#include "platform/text.hpp"
+
+namespace plimsoll::platform {
+namespace {
+
+// Taken as the program loads, so that it stays the same when the clock is stepped.
+const auto start_time = std::chrono::system_clock::now();
+
+std::optional<std::uint64_t> cpu_time_us() {
+  timespec time{};
+  if (::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time) != 0) return std::nullopt;
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000 +
+         static_cast<std::uint64_t>(time.tv_nsec) / 1000;
+}
+
+std::optional<std::uint64_t> soft_limit(decltype(RLIMIT_AS) resource) {
+  rlimit limit{};
+  if (::getrlimit(resource, &limit) != 0) return std::nullopt;
+  return limit.rlim_cur;
+}
+
+std::optional<std::uint64_t> count_descriptors() {
+  // Since Linux 6.2 the folder's size is the count, which spares listing thousands of entries.
+  const auto status = file_status("/proc/self/fd");
+  if (status && status->size > 0) return status->size;
+  const auto entries = list_directory("/proc/self/fd");
+  return entries ? std::optional<std::uint64_t>(entries->size()) : std::nullopt;
+}
+
+void read_memory(ProcessUsage& usage) {
+  const auto file = read_file("/proc/self/statm");
+  if (!file) return;
+  std::string_view text = *file;
+  const auto page_size = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  for (auto* bytes : {&usage.virtual_bytes, &usage.resident_bytes}) {
+    if (const auto pages = parse_integer(take_word(text))) *bytes = *pages * page_size;
+  }
+}
+
+// The file has pairs of lines: names, then their values.
+void read_traffic(ProcessUsage& usage) {
+  const auto file = read_file("/proc/self/net/netstat");
+  if (!file) return;
+  std::string_view text = *file;
+  text.remove_prefix(std::min(text.find("IpExt:"), text.size()));
+  std::string_view names = take_line(text);
+  std::string_view values = take_line(text);
+  while (!names.empty()) {
+    const std::string_view name = take_word(names);
+    const auto value = parse_integer(take_word(values));
+    if (name == "InOctets") usage.received_bytes = value;
+    if (name == "OutOctets") usage.sent_bytes = value;
+  }
+}
+
+}  // namespace
+
+ProcessUsage process_usage() {
+  const auto started = std::chrono::floor<std::chrono::milliseconds>(start_time.time_since_epoch());
+  ProcessUsage usage{.cpu_time_us = cpu_time_us(),
+                     .start_time_ms = static_cast<std::uint64_t>(started.count()),
+                     .virtual_bytes_limit = soft_limit(RLIMIT_AS),
+                     .descriptors = count_descriptors(),
+                     .descriptor_limit = soft_limit(RLIMIT_NOFILE)};
+  read_memory(usage);
+  read_traffic(usage);
+  return usage;
+}
+
+}  // namespace plimsoll::platform
