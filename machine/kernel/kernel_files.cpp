@@ -1,0 +1,77 @@
+#include "machine/kernel/kernel_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "machine/paths.hpp"
+#include "platform/mount_watch_linux.hpp"
+
+namespace plimsoll::machine {
+
+bool means_absent(std::error_code error) {
+  return error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory;
+}
+
+std::optional<std::string> KernelFiles::text(std::string_view path, Need need) const {
+  const auto content = root_.read(path);
+  if (content) return std::string(platform::trim(*content));
+  report_failure(path, content.error(), need);
+  return std::nullopt;
+}
+
+std::optional<std::string> KernelFiles::first_text(const std::vector<std::string>& paths) const {
+  for (const std::string& path : paths) {
+    if (auto content = text(resolve(path)); content && !content->empty()) return content;
+  }
+  return std::nullopt;
+}
+
+std::optional<CpuSet> KernelFiles::cpus(std::string_view list_path,
+                                        std::string_view mask_path) const {
+  auto listed = parsed(list_path, parse_cpu_list);
+  return listed ? listed : parsed(mask_path, parse_cpu_mask);
+}
+
+std::vector<std::string> KernelFiles::names(std::string_view folder, Need need) const {
+  std::vector<std::string> found;
+  if (const auto entries = root_.list(folder)) {
+    std::ranges::transform(*entries, std::back_inserter(found), &platform::DirectoryEntry::name);
+  } else {
+    report_failure(folder, entries.error(), need);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::vector<int> KernelFiles::numbered(std::string_view folder, std::string_view prefix,
+                                       Need need) const {
+  std::set<int> numbers;
+  for (const std::string_view name : names(folder, need)) {
+    if (!name.starts_with(prefix)) continue;
+    const auto suffix = platform::parse_integer<std::uint16_t>(name.substr(prefix.size()));
+    if (suffix) numbers.insert(*suffix);
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
+std::string KernelFiles::resolve(std::string path) const {
+  constexpr int most_links = 8;
+  for (int links = 0; links < most_links; ++links) {
+    const auto target = platform::link_target(root_.locate(path));
+    if (!target) break;
+    path = target->starts_with('/') ? *target : fmt::format("{}/{}", parent_of(path), *target);
+  }
+  return path;
+}
+
+void KernelFiles::report(std::string_view path, std::string error) const {
+  problems_.push_back({root_.locate(path), std::move(error)});
+}
+
+void KernelFiles::report_failure(std::string_view path, std::error_code error, Need need) const {
+  if (need == Need::required || !means_absent(error)) report(path, error.message());
+}
+
+}  // namespace plimsoll::machine
