@@ -26,7 +26,7 @@ struct Event {
 
 struct EventRetention {
   Duration age = std::chrono::hours(24);
-  std::size_t count = 100'000;
+  std::size_t count = 10'000;
 };
 
 // By EventType.

@@ -13,11 +13,11 @@ constexpr Duration day = std::chrono::hours(24);
 
 void Summarizer::add(const Sample& sample) {
   const CpuReading now{sample.time.steady, sample.counters[Counter::cpu_total]};
-  // A sample that a client asked for between two beats would give its moment too much weight, and
-  // a rate over so short a time is mostly noise.
-  if (oldest_ && now.time - newest_ < interval_ * 9 / 10) return;
+  // Only one sample counts for each interval, or clients that ask for more would give their moments
+  // too much weight.
+  if (now.time < next_due_) return;
+  next_due_ = std::max(next_due_ + interval_, now.time + interval_ / 2);
 
-  advance(now.time, now.time);
   const auto nanocores = rate(counted_.total, now.total, now.time - counted_.time);
   cpu_nanocores_ =
       nanocores ? std::optional<std::uint64_t>(std::llround(*nanocores)) : std::nullopt;
@@ -28,14 +28,15 @@ void Summarizer::add(const Sample& sample) {
   };
   if (cpu_nanocores_) add_point(cpu_, to_millicores(*cpu_nanocores_));
   if (const auto bytes = sample.counters[Counter::memory_working_set]) add_point(memory_, *bytes);
+  advance(now.time, now.time);
 }
 
 void Summarizer::add(const SteadyRun& run) {
   if (run.count == 0) return;
-  advance(run.first, run.first + interval_ * static_cast<Duration::rep>(run.count - 1));
   counted_ = {};
   add(cpu_, run.first, run.count, run.cpu_millicores);
   add(memory_, run.first, run.count, run.working_set);
+  advance(run.first, run.first + interval_ * static_cast<Duration::rep>(run.count - 1));
 }
 
 void Summarizer::add(Trails& trails, SteadyTime first, std::uint64_t count,

@@ -32,6 +32,7 @@ class Summarizer {
   Duration interval_;
   std::optional<SteadyTime> oldest_;
   SteadyTime newest_;
+  SteadyTime next_due_ = SteadyTime::min();
   CpuReading counted_;  // of the last sample that went into the statistics
   std::optional<std::uint64_t> cpu_nanocores_;
   Trails cpu_;
