@@ -1,15 +1,13 @@
 #include "api/router.hpp"
 
-#include <boost/url/parse.hpp>
-#include <boost/url/url_view.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "api/gzip.hpp"
+#include "api/target.hpp"
 #include "machine/paths.hpp"
-#include "platform/text.hpp"
 
 namespace plimsoll::api {
 namespace {
@@ -17,24 +15,6 @@ namespace {
 // A streamed body that ends within both bounds is sent whole, and so can be shared.
 constexpr std::size_t whole_body_size = std::size_t{256} << 10;
 constexpr int whole_body_pieces = 512;
-
-std::optional<boost::urls::url_view> parse_target(std::string_view target) {
-  const auto url = target.starts_with('/') ? boost::urls::parse_origin_form(target)
-                                           : boost::urls::parse_absolute_uri(target);
-  return url ? std::optional(*url) : std::nullopt;
-}
-
-// Without empty and "." segments, or a final slash. There is no clean form of a path with "..".
-std::optional<std::string> clean_path(const boost::urls::url_view& url) {
-  const std::string decoded = url.path();
-  std::string path;
-  for (std::string_view rest = decoded; !rest.empty();) {
-    const std::string_view segment = platform::take_until(rest, '/');
-    if (segment == ".." || segment.find('\0') != std::string_view::npos) return std::nullopt;
-    if (!segment.empty() && segment != ".") path.append("/").append(segment);
-  }
-  return path.empty() ? "/" : path;
-}
 
 std::string without_prefix(const std::string& path, std::string_view prefix) {
   if (!machine::is_within(path, prefix)) return {};
@@ -93,9 +73,8 @@ Response Router::respond(const Request& request) {
 }
 
 std::string Router::local_path(std::string_view target) const {
-  const auto url = parse_target(target);
-  const auto path = url ? clean_path(*url) : std::nullopt;
-  return path ? without_prefix(*path, base_prefix_) : "";
+  const auto parsed = parse_target(target);
+  return parsed ? without_prefix(parsed->path, base_prefix_) : "";
 }
 
 bool Router::is_open(std::string_view path) const {
@@ -120,19 +99,16 @@ Response Router::answer(const Request& request) {
   const Response* cached = cache_.find(request, view->generation);
   if (cached != nullptr && !stalled) return *cached;
 
-  const auto url = parse_target(request.target);
-  const auto full_path = url ? clean_path(*url) : std::nullopt;
-  if (!full_path) return failure(400, "malformed path or query");
-  const std::string path = without_prefix(*full_path, base_prefix_);
+  auto target = parse_target(request.target);
+  if (!target) return failure(400, "malformed path or query");
+  const std::string path = without_prefix(target->path, base_prefix_);
   const Route* route = find(path);
   if (route == nullptr) return failure(404, "404 page not found");
   if (std::ranges::count(route->methods, request.method) == 0) return method_not_allowed(*route);
   if (stalled && route->basis == Basis::usage) return failure(503, "sampling has stalled");
 
-  Call call{request, path, path.substr(route->path.size()), {}, std::move(view)};
-  for (auto parameter : url->params()) {
-    call.query.emplace_back(std::move(parameter.key), std::move(parameter.value));
-  }
+  const Call call{request, path, path.substr(route->path.size()), std::move(target->query),
+                  std::move(view)};
   Response response = finish(route->handler(call), route->compressible && request.accepts_gzip);
   if (route->compressible) response.headers.emplace_back("Vary", "Accept-Encoding");
   if (route->basis != Basis::other) cache_.store(request, response);

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "api/completed.hpp"
+
 namespace plimsoll::tests {
 namespace {
 
@@ -62,16 +64,8 @@ void FakeNode::tick(platform::Duration span) {
 }
 
 FakeNode::Answer FakeNode::send(const api::Request& request) {
-  api::Response response = router_->respond(request);
-  if (response.deferred) response = response.deferred();
-  std::string body = response.text ? *response.text : "";
-  // Each piece starts in an empty buffer, as it may in the server.
-  for (auto flow = response.rest ? api::Flow::more : api::Flow::done; flow == api::Flow::more;) {
-    std::string piece;
-    flow = response.rest(piece);
-    body += piece;
-  }
-  return {response.status, std::string(response.content_type), body};
+  const api::Response response = api::completed(router_->respond(request));
+  return {response.status, std::string(response.content_type), *response.text};
 }
 
 }  // namespace plimsoll::tests

@@ -1,0 +1,58 @@
+#include "api/target.hpp"
+
+#include <boost/url/pct_string_view.hpp>
+
+#include "platform/text.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+using platform::take_until;
+
+std::optional<std::string> decode(std::string_view text, bool plus_is_space) {
+  const auto escaped = boost::urls::make_pct_string_view(text);
+  if (!escaped) return std::nullopt;
+  boost::urls::encoding_opts options;
+  options.space_as_plus = plus_is_space;
+  return escaped->decode(options);
+}
+
+// Proxies send "http://host/path".
+std::string_view without_origin(std::string_view path) {
+  for (const std::string_view scheme : {"http://", "https://"}) {
+    if (!path.starts_with(scheme)) continue;
+    const std::size_t slash = path.find('/', scheme.size());
+    return slash == std::string_view::npos ? "/" : path.substr(slash);
+  }
+  return path;
+}
+
+std::optional<std::string> clean_path(std::string_view escaped) {
+  const auto decoded = decode(escaped, false);
+  if (!decoded || !escaped.starts_with('/')) return std::nullopt;
+  std::string path;
+  for (std::string_view rest = *decoded; !rest.empty();) {
+    const std::string_view segment = take_until(rest, '/');
+    if (segment == ".." || segment.find('\0') != std::string_view::npos) return std::nullopt;
+    if (!segment.empty() && segment != ".") path.append("/").append(segment);
+  }
+  return path.empty() ? "/" : path;
+}
+
+}  // namespace
+
+std::optional<Target> parse_target(std::string_view target) {
+  auto path = clean_path(without_origin(take_until(target, '?')));
+  if (!path) return std::nullopt;
+  Target parsed{.path = std::move(*path)};
+  while (!target.empty()) {
+    std::string_view parameter = take_until(target, '&');
+    auto name = decode(take_until(parameter, '='), true);
+    auto value = decode(parameter, true);
+    if (!name || !value) return std::nullopt;
+    parsed.query.emplace_back(std::move(*name), std::move(*value));
+  }
+  return parsed;
+}
+
+}  // namespace plimsoll::api
