@@ -11,6 +11,8 @@ namespace plimsoll::machine {
 // The machine that this process runs on, as its OS shows it.
 class Host {
  public:
+  static const OperatingSystem os;
+
   explicit Host(HostSettings settings);
   ~Host();
 

@@ -23,6 +23,7 @@ struct Flag {
 struct FlagGroup {
   std::string title;
   std::vector<Flag> flags;
+  bool linux_only = false;  // elsewhere, they are ignored with a warning
 };
 
 // Each of these writes to `target`, whose present value is the default.

@@ -1,0 +1,36 @@
+#include "machine/providers/catalog.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "machine/providers/override.hpp"
+
+namespace plimsoll::machine {
+
+ProviderChain choose_providers(std::vector<ProviderMaker> known, const HostSettings& settings) {
+  known.push_back({"override", [&] { return make_override_provider(settings.override_file); }});
+  std::vector<std::string> known_names;
+  std::ranges::transform(known, std::back_inserter(known_names), &ProviderMaker::name);
+
+  std::vector<std::string> names = settings.providers.empty() ? known_names : settings.providers;
+  if (settings.override_file.empty()) {
+    std::erase(names, "override");
+  } else if (std::ranges::count(names, "override") == 0) {
+    throw std::invalid_argument("--override_file is given, but --providers leaves out override");
+  }
+
+  std::vector<NamedProvider> providers;
+  for (const std::string& name : names) {
+    const auto maker = std::ranges::find(known, name, &ProviderMaker::name);
+    if (maker == known.end()) {
+      throw std::invalid_argument(fmt::format("unknown provider \"{}\"; the providers are {}", name,
+                                              fmt::join(known_names, ", ")));
+    }
+    providers.push_back({name, maker->make()});
+  }
+  return ProviderChain(std::move(providers));
+}
+
+}  // namespace plimsoll::machine

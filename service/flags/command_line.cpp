@@ -1,0 +1,188 @@
+#include "service/flags/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "api/version.hpp"
+#include "platform/log.hpp"
+#include "service/flags/foreign_flags.hpp"
+#include "service/flags/node_flags.hpp"
+#include "service/flags/server_flags.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+struct Subcommand {
+  Command command;
+  std::string name;
+  std::string help;
+  std::vector<Flag> flags;
+};
+
+std::vector<Subcommand> subcommands(Options& options) {
+  return {{Command::show,
+           "show",
+           "Print the machine and exit",
+           {flag("json", options.show_json, "Print the API's answer in place of a table")}},
+          {Command::reserve,
+           "reserve",
+           "Print the systemReserved that holds a kubelet to this node's limits",
+           {flag("flag", options.reserve_as_flag, "Print a flag in place of a patch")}},
+          {Command::snapshot,
+           "snapshot",
+           "Print a scenario that reproduces a node",
+           {flag("from", "URL", options.snapshot_url, "A running cAdvisor or Plimsoll to copy"),
+            flag("anonymize", options.snapshot_anonymized,
+                 "Replace ids, addresses, names and labels")}},
+          {Command::routes, "routes", "Print the routes that would be served", {}}};
+}
+
+std::string help_line(const Flag& flag) {
+  constexpr std::size_t column = 36;
+  std::string line =
+      fmt::format("  --{}{}{}", flag.name, flag.placeholder.empty() ? "" : "=", flag.placeholder);
+  const std::string indent = "\n" + std::string(column, ' ');
+  line += line.size() < column ? std::string(column - line.size(), ' ') : indent;
+  line += flag.help;
+  if (!flag.default_text.empty()) {
+    const bool fits = flag.help.size() + flag.default_text.size() < 60;
+    line += fmt::format("{}[{}]", fits ? " " : indent, flag.default_text);
+  }
+  return line + "\n";
+}
+
+void print_help(const std::vector<Subcommand>& commands, const std::vector<FlagGroup>& groups) {
+  std::string text =
+      "Plimsoll serves cAdvisor's API: what this machine has, and what its containers use.\n\n"
+      "Usage: plimsoll [COMMAND] [FLAGS]\n\nCommands (with none, it serves):\n";
+  for (const Subcommand& command : commands) {
+    text += fmt::format("  {:<10}{}\n", command.name, command.help);
+    for (const Flag& each : command.flags) {
+      text += fmt::format("{:12}--{:<12}{}\n", "", each.name + " " + each.placeholder, each.help);
+    }
+  }
+  for (const FlagGroup& group : groups) {
+    if (group.title.empty()) continue;
+    text += fmt::format("\n{}:\n", group.title);
+    for (const Flag& each : group.flags) text += each.help.empty() ? "" : help_line(each);
+  }
+  fmt::print("{}\nOne dash serves as well as two. cAdvisor's other flags are known too.\n", text);
+}
+
+void declare(CLI::App& app, const Flag& flag, bool ignored) {
+  const auto set = [flag, ignored](const CLI::results_t& values) {
+    try {
+      if (ignored) {
+        platform::log_warning(fmt::format("--{} is ignored: it applies to Linux only", flag.name));
+      } else {
+        flag.set(values.back());
+      }
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(
+          fmt::format("--{}={}: {}", flag.name, values.back(), error.what()));
+    }
+    return true;
+  };
+  app.add_option("--" + flag.name, set)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+// Go takes one dash or two, a switch with no value, and "-name=" for an empty value, which CLI11
+// would fill from the next argument. This gives each flag in the one spelling that both read alike.
+std::vector<std::string> respell(const std::vector<std::string>& arguments,
+                                 const std::map<std::string, bool>& is_switch) {
+  std::vector<std::string> respelled;
+  for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
+    if (!argument->starts_with('-')) {
+      respelled.push_back(*argument);
+      continue;
+    }
+    const std::string body = argument->substr(argument->starts_with("--") ? 2 : 1);
+    const std::size_t equals = body.find('=');
+    const std::string name = body.substr(0, equals);
+    const auto known = is_switch.find(name);
+    if (known == is_switch.end()) throw std::invalid_argument("unknown flag --" + name);
+
+    std::string value = "true";
+    if (equals != std::string::npos) {
+      value = body.substr(equals + 1);
+    } else if (!known->second) {
+      if (++argument == arguments.end())
+        throw std::invalid_argument("--" + name + " needs a value");
+      value = *argument;
+    }
+    respelled.push_back("--" + name + (value.empty() ? "" : "=" + value));
+    if (value.empty()) respelled.emplace_back();
+  }
+  std::ranges::reverse(respelled);  // as CLI11 takes them
+  return respelled;
+}
+
+void complete(Options& options) {
+  if (options.frozen_clock && options.scenario_file.empty()) {
+    throw std::invalid_argument("--clock needs --scenario: a real machine's time cannot be frozen");
+  }
+  if (!options.scenario_file.empty() && !options.host.override_file.empty()) {
+    throw std::invalid_argument("--override_file does not go with --scenario; use its `machine:`");
+  }
+  if (options.prometheus.endpoint.empty()) {
+    throw std::invalid_argument("--prometheus_endpoint needs a path other than /");
+  }
+  options.prometheus.groups = options.host.metrics;
+  options.prometheus.process_metrics = options.scenario_file.empty();
+}
+
+}  // namespace
+
+std::optional<Options> parse_command_line(const std::vector<std::string>& arguments,
+                                          machine::OperatingSystem os) {
+  Options options;
+  if (const platform::Root mounted("/rootfs"); mounted.status("/proc")) options.host.root = mounted;
+
+  bool help = false;
+  bool version = false;
+  std::vector<FlagGroup> groups = server_flags(options.server);
+  std::ranges::move(node_flags(options), std::back_inserter(groups));
+  groups.push_back(foreign_flags());
+  groups.push_back({"Other",
+                    {flag("version", version, "Print the version and exit"),
+                     flag("help", help, "Print this and exit"), flag("h", help, "")}});
+  const std::vector<Subcommand> commands = subcommands(options);
+
+  CLI::App app;
+  app.set_help_flag();
+  app.fallthrough()->require_subcommand(0, 1)->allow_windows_style_options(false);
+  std::map<std::string, bool> is_switch;
+  const auto declare_all = [&](CLI::App& owner, const std::vector<Flag>& flags, bool ignored) {
+    for (const Flag& each : flags) {
+      declare(owner, each, ignored);
+      is_switch[each.name] = each.placeholder.empty();
+    }
+  };
+  for (const Subcommand& each : commands) {
+    CLI::App* subcommand = app.add_subcommand(each.name);
+    subcommand->callback([&options, &each] { options.command = each.command; });
+    declare_all(*subcommand, each.flags, false);
+  }
+  for (const FlagGroup& group : groups) {
+    declare_all(app, group.flags, group.linux_only && os != machine::OperatingSystem::gnu_linux);
+  }
+
+  try {
+    app.parse(respell(arguments, is_switch));
+  } catch (const CLI::ParseError& error) {
+    throw std::invalid_argument(error.what());
+  }
+  if (help) print_help(commands, groups);
+  if (version)
+    fmt::print("plimsoll {}, serving the API of cAdvisor {}\n", api::release(),
+               api::cadvisor_version);
+  if (help || version) return std::nullopt;
+  complete(options);
+  return options;
+}
+
+}  // namespace plimsoll::service

@@ -1,0 +1,172 @@
+#include "service/flags/node_flags.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "platform/log.hpp"
+#include "platform/text.hpp"
+#include "platform/time_text.hpp"
+#include "service/flags/event_flags.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+using machine::MetricGroup;
+using machine::MetricGroups;
+
+Flag rootfs_flag(platform::Root& root) {
+  const auto set = [&root](const std::string& folder) {
+    const auto status = platform::file_status(folder.empty() ? "/" : folder);
+    if (!status) throw std::invalid_argument(status.error().message());
+    if (!status->is_directory) throw std::invalid_argument("not a folder");
+    root = platform::Root(folder);
+  };
+  return {"rootfs", "DIR", "Read /proc, /sys and /etc under DIR", set, "/rootfs if there, else /"};
+}
+
+// Stored with one slash in front and none behind, however it was typed.
+Flag url_path_flag(std::string name, std::string& target, std::string help) {
+  const auto set = [&target](const std::string& text) {
+    target.clear();
+    for (const std::string& segment : platform::split_list(text, '/')) target += "/" + segment;
+  };
+  return {std::move(name), "PATH", std::move(help), set, target};
+}
+
+Flag interval_flag(std::string name, platform::Duration& target, std::string help) {
+  Flag interval = flag(std::move(name), target, std::move(help));
+  interval.set = [set = std::move(interval.set), &target](const std::string& text) {
+    set(text);
+    if (target < std::chrono::milliseconds(10)) throw std::invalid_argument("the least is 10ms");
+  };
+  return interval;
+}
+
+Flag clock_flag(std::optional<machine::WallTime>& target) {
+  const auto set = [&target](const std::string& text) {
+    target = platform::parse_time(text);
+    if (!target || *target < platform::parse_time("1980-01-01T00:00:00Z") ||
+        *target > platform::parse_time("2200-01-01T00:00:00Z")) {
+      throw std::invalid_argument("expected a time from 1980 to 2200, as in 2031-05-06T07:08:09Z");
+    }
+  };
+  return {"clock", "TIME", "Freeze a scenario's clock at this RFC 3339 time", set};
+}
+
+// As in cAdvisor, a list of groups to enable wins over one to disable, whichever comes first.
+std::vector<Flag> metric_group_flags(MetricGroups& target) {
+  const auto enabled = std::make_shared<MetricGroups>();
+  const auto enable = [&target, enabled](const std::string& list) {
+    *enabled = MetricGroups::parse(list);
+    if (!enabled->empty()) target = *enabled;
+    const MetricGroups unread{MetricGroup::application, MetricGroup::perf_event,
+                              MetricGroup::referenced_memory, MetricGroup::resctrl};
+    const MetricGroups missing = enabled->without(enabled->without(unread));
+    if (!missing.empty()) platform::log_warning("there are no metrics in " + missing.names());
+  };
+  const auto disable = [&target, enabled](const std::string& list) {
+    const MetricGroups disabled = MetricGroups::parse(list);
+    if (enabled->empty()) target = MetricGroups::all().without(disabled);
+  };
+  return {{"enable_metrics", "GROUPS", "Read only these groups", enable},
+          {"disable_metrics", "GROUPS", "Read all groups but these", disable,
+           MetricGroups::all().without(target).names()}};
+}
+
+FlagGroup machine_group(Options& options) {
+  return {"The machine",
+          {flag("providers", "NAMES", options.host.providers,
+                "Providers to ask, in order; by default all that suit this OS"),
+           flag("override_file", "FILE", options.host.override_file,
+                "YAML or JSON that states what the machine has"),
+           interval_flag("update_machine_info_interval", options.sampling.machine_interval,
+                         "How often the machine is read again"),
+           flag("scenario", "FILE", options.scenario_file,
+                "Serve the node that FILE describes, in place of this one"),
+           clock_flag(options.frozen_clock)}};
+}
+
+FlagGroup sampling_group(Options& options) {
+  FlagGroup group{
+      "Sampling",
+      {interval_flag("housekeeping_interval", options.sampling.interval, "Time between samples"),
+       flag("storage_duration", options.sampling.history, "How long samples are kept"),
+       flag("disable_root_cgroup_stats", options.host.skip_root_usage,
+            "Do not sample the root container")}};
+  std::ranges::move(metric_group_flags(options.host.metrics), std::back_inserter(group.flags));
+  std::ranges::move(event_flags(options.sampling.events), std::back_inserter(group.flags));
+  return group;
+}
+
+FlagGroup answers_group(Options& options) {
+  api::PrometheusSettings& prometheus = options.prometheus;
+  return {
+      "Answers",
+      {url_path_flag("url_base_prefix", options.base_prefix, "Serve every route below this path"),
+       url_path_flag("prometheus_endpoint", prometheus.endpoint, "Where the metrics are served"),
+       flag("prometheus_timestamps", prometheus.timestamps, "Give each series its sample's time"),
+       flag("store_container_labels", prometheus.store_container_labels,
+            "Turn all of a container's labels into metric labels"),
+       flag("whitelisted_container_labels", "NAMES", prometheus.container_labels,
+            "The labels to keep with --store_container_labels=false")}};
+}
+
+FlagGroup kubernetes_group(Options& options) {
+  machine::KubeletFlags& kubelet = options.kubelet;
+  return {
+      "Kubernetes",
+      {flag("node_name", "NAME", options.node_name, "By default $NODE_NAME, then the host's name"),
+       flag("kubelet_config", "FILE", kubelet.config_file,
+            "A KubeletConfiguration to take reservations from"),
+       flag("kube-reserved", "LIST", kubelet.kube_reserved, "Such as cpu=100m,memory=1Gi"),
+       flag("system-reserved", "LIST", kubelet.system_reserved, "Such as ephemeral-storage=1Gi"),
+       flag("eviction-hard", "LIST", kubelet.eviction_hard, "Such as memory.available<100Mi"),
+       flag("reserved-cpus", "CPUS", kubelet.reserved_cpus, "Such as 0-1,4"),
+       flag("max-pods", "NUMBER", kubelet.max_pods, "The most pods on the node"),
+       flag("pods-per-core", "NUMBER", kubelet.pods_per_core, "The most pods for each CPU"),
+       flag("root-dir", "DIR", kubelet.root_dir,
+            "The kubelet's folder, whose filesystem is the ephemeral storage")}};
+}
+
+FlagGroup linux_group(machine::HostSettings& host) {
+  machine::RuntimeSettings& runtimes = host.runtimes;
+  return {
+      .title = "Linux and its containers",
+      .flags = {rootfs_flag(host.root),
+                flag("machine_id_file", "FILES", host.machine_id_files,
+                     "The first that exists is used"),
+                flag("boot_id_file", "FILES", host.boot_id_files, "The first that exists is used"),
+                flag("enable_load_reader", host.read_load, "Count each container's tasks by state"),
+                flag("docker_only", host.runtime_containers_only,
+                     "Report only the root and what a runtime started"),
+                flag("raw_cgroup_prefix_whitelist", "PREFIXES", host.plain_cgroup_prefixes,
+                     "Cgroups to report in spite of --docker_only"),
+                flag("docker", "URL", runtimes.docker_endpoint, "Docker's socket"),
+                flag("docker-tls", runtimes.docker_tls, "Reach Docker over TLS"),
+                flag("docker-tls-ca", "FILE", runtimes.docker_tls_ca,
+                     "Docker's certificate authority"),
+                flag("docker-tls-cert", "FILE", runtimes.docker_tls_cert, "The client certificate"),
+                flag("docker-tls-key", "FILE", runtimes.docker_tls_key, "Its key"),
+                flag("podman", "URL", runtimes.podman_endpoint, "Podman's socket"),
+                flag("containerd", "FILE", runtimes.containerd_socket,
+                     "containerd's socket, beside which its state is found"),
+                flag("containerd-namespace", "NAME", runtimes.containerd_namespace,
+                     "The containerd namespace to report"),
+                flag("env_metadata_whitelist", "PREFIXES", runtimes.environment,
+                     "Environment variables to show; none by default"),
+                flag("docker_env_metadata_whitelist", "PREFIXES", runtimes.docker_environment,
+                     "The same, for Docker alone"),
+                flag("containerd_env_metadata_whitelist", "PREFIXES",
+                     runtimes.containerd_environment, "The same, for containerd alone")},
+      .linux_only = true};
+}
+
+}  // namespace
+
+std::vector<FlagGroup> node_flags(Options& options) {
+  return {machine_group(options), sampling_group(options), answers_group(options),
+          kubernetes_group(options), linux_group(options.host)};
+}
+
+}  // namespace plimsoll::service

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "api/prometheus/settings.hpp"
+#include "machine/capacity/kubelet_settings.hpp"
+#include "machine/host_settings.hpp"
+#include "machine/node.hpp"
+#include "service/server/settings.hpp"
+
+namespace plimsoll::service {
+
+enum class Command { serve, show, reserve, snapshot, routes };
+
+// Everything that the command line says.
+struct Options {
+  Command command = Command::serve;
+
+  ServerSettings server;
+  std::string base_prefix;
+  machine::HostSettings host;
+  machine::SamplingSettings sampling;
+  machine::KubeletFlags kubelet;
+  std::string node_name;
+  api::PrometheusSettings prometheus;
+  std::string scenario_file;
+  std::optional<machine::WallTime> frozen_clock;
+
+  bool show_json = false;
+  bool reserve_as_flag = false;
+  std::string snapshot_url;
+  bool snapshot_anonymized = false;
+};
+
+}  // namespace plimsoll::service
