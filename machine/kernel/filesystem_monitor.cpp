@@ -161,7 +161,7 @@ class FilesystemMonitor::State {
 };
 
 FilesystemMonitor::FilesystemMonitor(platform::Root root)
-    : state_(std::make_shared<State>(std::move(root))) {}
+    : state_(std::make_unique<State>(std::move(root))) {}
 
 FilesystemMonitor::~FilesystemMonitor() = default;
 

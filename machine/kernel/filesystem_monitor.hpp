@@ -28,12 +28,13 @@ class FilesystemMonitor {
   explicit FilesystemMonitor(platform::Root root);
   ~FilesystemMonitor();
 
-  // Never null. Only the first call waits, and briefly, for the mounts to answer.
+  // Never null. Only the first call waits, and briefly, for the mounts to answer. From then on they
+  // are measured each second; those on servers, and tmpfs and overlays by the hundred, in turns.
   std::shared_ptr<const MeasuredFilesystems> latest();
 
  private:
   class State;
-  std::shared_ptr<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace plimsoll::machine

@@ -35,7 +35,7 @@ class KernelFiles {
   auto parsed(std::string_view path, const Parse& parse, Need need = Need::optional) const {
     const auto content = text(path, need);
     auto value = content ? parse(*content) : std::nullopt;
-    if (content && !value) report(path, "malformed content");
+    if (content && !value) report(path, content->empty() ? "is empty" : "is malformed");
     return value;
   }
 

@@ -1,0 +1,81 @@
+"""Real mounts, made in a mount namespace that ends with the server."""
+
+import contextlib
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness.program import eventually, run
+
+OFTEN = "--update_machine_info_interval=100ms"
+
+
+def mounting(script):
+    """A wrapper that runs the program in a new mount namespace, after `script`."""
+    wrapper = ["unshare", "--mount", "sh", "-ec", f'{script}; exec "$@"', "sh"]
+    tried = subprocess.run([*wrapper, "true"], capture_output=True, text=True, check=False)
+    if tried.returncode != 0:
+        pytest.skip(f"cannot mount here: {tried.stderr}")
+    return wrapper
+
+
+def beside(server, *command):
+    subprocess.run(["nsenter", "--mount", f"--target={server.process.pid}", *command], check=True)
+
+
+def sizes(server):
+    filesystems = server.json("/api/v2.0/machine")["filesystems"]
+    return {each["device"]: each["capacity"] for each in filesystems}
+
+
+def threads_in_statvfs(server):
+    waits = []
+    for task in Path(f"/proc/{server.process.pid}/task").iterdir():
+        with contextlib.suppress(OSError):
+            waits.append((task / "wchan").read_text())
+    return sum("fuse" in wait for wait in waits)
+
+
+def test_mounts_are_followed(tmp_path, serve):
+    server = serve(OFTEN, wrapper=mounting("true"))
+    beside(server, "mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", tmp_path)
+    eventually(lambda: sizes(server).get(str(tmp_path)) == 1 << 20)
+    beside(server, "mount", "-o", "remount,size=2m", tmp_path)
+    eventually(lambda: sizes(server).get(str(tmp_path)) == 2 << 20)
+    beside(server, "umount", "--lazy", tmp_path)
+    eventually(lambda: str(tmp_path) not in sizes(server))
+
+
+def test_a_covered_mount_does_not_get_the_size_of_its_cover(tmp_path, serve):
+    inner = tmp_path / "inner"
+    script = (
+        f"mkdir -p {inner}; mount -t tmpfs -o size=1m tmpfs {inner};"
+        f"mount -t tmpfs -o size=2m tmpfs {tmp_path}; mkdir {inner}"
+    )
+    found = sizes(serve(wrapper=mounting(script)))
+    assert found[str(tmp_path)] == 2 << 20
+    assert str(inner) not in found
+
+
+def test_a_hung_mount_costs_only_itself(tmp_path, serve):
+    hung, later = tmp_path / "hung", tmp_path / "later"
+    hung.mkdir()
+    later.mkdir()
+    # A FUSE filesystem whose daemon never answers, as an NFS server that is down does not.
+    wrapper = mounting(
+        "exec 9<>/dev/fuse; mount -i -t fuse.glusterfs"
+        f" -o fd=9,rootmode=40000,user_id={os.getuid()},group_id={os.getgid()} dead:/volume {hung}"
+    )
+    assert run("show", wrapper=wrapper).returncode == 0
+
+    server = serve(OFTEN, wrapper=wrapper)
+    assert sizes(server)
+    assert "dead:/volume" not in sizes(server)
+    problem = {"source": f"statvfs {hung}", "error": "no answer yet"}
+    assert problem in server.json("/providers")["providers"][0]["problems"]
+
+    beside(server, "mount", "-t", "tmpfs", "tmpfs", later)
+    eventually(lambda: str(later) in sizes(server))
+    assert threads_in_statvfs(server) <= 1
