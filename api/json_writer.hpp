@@ -12,6 +12,18 @@
 
 namespace plimsoll::api {
 
+inline constexpr std::size_t longest_integer = 20;
+
+// Returns the end of the digits, for which `out` must have room.
+template <std::integral Integer>
+char* put_integer(char* out, Integer number) {
+  if (static_cast<std::make_unsigned_t<Integer>>(number) >= 10) {
+    return std::to_chars(out, out + longest_integer, number).ptr;
+  }
+  *out = static_cast<char>('0' + number);
+  return out + 1;
+}
+
 // Appends JSON to a string, with no tree in between. It keeps no state but the string: a comma is
 // written wherever the last character calls for one. So a producer that starts a piece in the
 // middle of a list writes that one comma itself.
@@ -49,9 +61,8 @@ class JsonWriter {
     if constexpr (std::same_as<Integer, bool>) {
       return raw(number ? "true" : "false");
     } else {
-      std::array<char, 20> digits;
-      const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
-      return raw({digits.data(), end});
+      std::array<char, longest_integer> digits;
+      return raw({digits.data(), put_integer(digits.data(), number)});
     }
   }
 

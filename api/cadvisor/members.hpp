@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "api/json_writer.hpp"
+#include "machine/usage/readings.hpp"
+
+// Tables of the numbers in a JSON object. Most of every large answer is written from these.
+namespace plimsoll::api::cadvisor {
+
+// `,"name":`, padded so that it is copied without a call or a loop.
+struct MemberKey {
+  static constexpr std::size_t capacity = 32;
+
+  consteval MemberKey(const char* name) {
+    for (const std::string_view part : {",\"", name, "\":"}) {
+      for (const char c : part) text.at(size++) = c;
+    }
+  }
+
+  std::array<char, capacity> text{};
+  std::size_t size = 0;
+};
+
+enum class Shown {
+  always,      // as 0 if it is unknown, since clients count on the member
+  hundredths,  // likewise, and divided by 100
+  ms_as_ns,    // likewise, and multiplied by a million
+  if_known,
+};
+
+template <class Field>
+struct Member {
+  MemberKey key;
+  Field field;
+  Shown shown = Shown::always;
+};
+
+template <class Field>
+std::optional<std::uint64_t> value_of(const machine::Readings<Field>& readings, Field field) {
+  return readings[field];
+}
+
+template <class Record>
+std::optional<std::uint64_t> value_of(const Record& record, std::uint64_t Record::* field) {
+  return record.*field;
+}
+
+inline char* put_hundredths(char* out, std::uint64_t hundredths) {
+  out = put_integer(out, hundredths / 100);
+  if (hundredths % 100 == 0) return out;
+  *out++ = '.';
+  out = put_integer(out, hundredths / 10 % 10);
+  return hundredths % 10 == 0 ? out : put_integer(out, hundredths % 10);
+}
+
+template <class Field, std::size_t Count, class Source>
+void write_members(JsonWriter& json, const std::array<Member<Field>, Count>& members,
+                   const Source& source) {
+  std::array<char, Count*(MemberKey::capacity + longest_integer + 1)> text;
+  char* end = text.data();
+  for (const auto& [key, field, shown] : members) {
+    const std::optional<std::uint64_t> known = value_of(source, field);
+    if (!known && shown == Shown::if_known) continue;
+    std::memcpy(end, key.text.data(), MemberKey::capacity);
+    end += key.size;
+    const std::uint64_t value = known.value_or(0) * (shown == Shown::ms_as_ns ? 1'000'000 : 1);
+    end = shown == Shown::hundredths ? put_hundredths(end, value) : put_integer(end, value);
+  }
+  if (end != text.data()) json.raw({text.data() + 1, end});
+}
+
+template <class Members, class Source>
+void write_object(JsonWriter& json, std::string_view name, const Members& members,
+                  const Source& source) {
+  write_members(json.begin_object(name), members, source);
+  json.end_object();
+}
+
+// The JSON that `write` makes, for a block that is rendered once and then copied.
+template <class Write>
+std::string rendered(const Write& write) {
+  std::string text;
+  JsonWriter json(text);
+  write(json);
+  return text;
+}
+
+}  // namespace plimsoll::api::cadvisor

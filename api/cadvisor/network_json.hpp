@@ -1,0 +1,12 @@
+#pragma once
+
+#include "api/json_writer.hpp"
+#include "machine/usage/sample.hpp"
+
+namespace plimsoll::api::cadvisor {
+
+// Both write the member "network". In v1 it also holds the first interface's members directly.
+void write_v1_network(JsonWriter& json, const machine::Sample& sample);
+void write_v2_network(JsonWriter& json, const machine::Sample& sample);
+
+}  // namespace plimsoll::api::cadvisor

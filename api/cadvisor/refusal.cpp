@@ -1,0 +1,16 @@
+#include "api/cadvisor/refusal.hpp"
+
+#include <fmt/format.h>
+
+#include "platform/text.hpp"
+
+namespace plimsoll::api::cadvisor {
+
+Refusal::Refusal(const std::string& text, unsigned code)
+    : std::runtime_error(platform::valid_utf8(text)), status(code) {}
+
+std::string in_quotes(std::string_view text) {
+  return fmt::format("{:?}", platform::valid_utf8(text));
+}
+
+}  // namespace plimsoll::api::cadvisor

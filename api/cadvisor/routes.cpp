@@ -1,0 +1,133 @@
+#include "api/cadvisor/routes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "api/cadvisor/answers.hpp"
+#include "api/cadvisor/machine_json.hpp"
+#include "api/cadvisor/refusal.hpp"
+#include "api/version.hpp"
+#include "platform/text.hpp"
+
+namespace plimsoll::api {
+namespace cadvisor {
+namespace {
+
+using Answer = Response (*)(const Query&);
+
+Response machine_info(const Query& query) {
+  return whole(json_type, machine_json(*query.view().machine));
+}
+Response attributes(const Query& query) { return whole(json_type, attributes_json(query.view())); }
+Response version(const Query&) { return whole(json_type, in_quotes(cadvisor_version)); }
+
+constexpr auto versions =
+    std::to_array<std::string_view>({"v1.0", "v1.1", "v1.2", "v1.3", "v2.0", "v2.1"});
+
+struct RequestType {
+  std::string_view name;
+  std::string_view first_version;
+  std::string_view last_version;
+  Answer answer;
+  Basis basis;
+  bool blocks = false;
+
+  bool is_in(std::string_view api) const { return api >= first_version && api <= last_version; }
+};
+
+constexpr auto request_types = std::to_array<RequestType>({
+    {"appmetrics", "v2.0", "v2.1", application_metrics, Basis::usage},
+    {"attributes", "v2.0", "v2.1", attributes, Basis::machine},
+    {"containers", "v1.0", "v1.3", v1_containers, Basis::usage},
+    {"docker", "v1.2", "v1.3", v1_docker, Basis::usage},
+    {"events", "v1.3", "v2.1", events, Basis::other},
+    {"machine", "v1.0", "v2.1", machine_info, Basis::machine},
+    {"machinestats", "v2.1", "v2.1", machine_stats, Basis::usage},
+    {"ps", "v2.0", "v2.1", process_list, Basis::other, true},
+    {"spec", "v2.0", "v2.1", specs, Basis::usage},
+    {"stats", "v2.0", "v2.0", v2_0_stats, Basis::usage},
+    {"stats", "v2.1", "v2.1", v2_1_stats, Basis::usage},
+    {"storage", "v2.0", "v2.1", storage, Basis::usage},
+    {"subcontainers", "v1.1", "v1.3", v1_subcontainers, Basis::usage},
+    {"summary", "v2.0", "v2.1", summaries, Basis::usage},
+    {"version", "v2.0", "v2.1", version, Basis::machine},
+});
+
+template <class Make>
+Response or_refusal(const Make& make) {
+  try {
+    return make();
+  } catch (const Refusal& refusal) {
+    return failure(refusal.status, refusal.what());
+  }
+}
+
+Response respond(std::string_view api, const RequestType& type, Query query) {
+  if (api.starts_with("v2")) query.options = parse_options(query.call);
+  if (type.basis != Basis::usage) query.options.max_age.reset();
+  if (!query.options.max_age && !type.blocks) return type.answer(query);
+
+  return {.deferred = [answer = type.answer, query = std::move(query)]() mutable {
+    if (query.options.max_age) {
+      query.call.view = query.node->view_no_older_than(*query.options.max_age);
+    }
+    return or_refusal([&] { return answer(query); });
+  }};
+}
+
+// For every path under /api that no request type serves.
+Response explain(const Call& call) {
+  if (call.subpath.empty()) {
+    return failure(400, fmt::format("Supported API versions: {}", fmt::join(versions, ",")));
+  }
+  std::string_view rest = std::string_view(call.subpath).substr(1);
+  const std::string_view api = platform::take_until(rest, '/');
+  if (std::ranges::count(versions, api) == 0) {
+    return failure(500, "unsupported API version " + in_quotes(api));
+  }
+  if (!rest.empty()) {
+    return failure(500, "unknown request type " + in_quotes(platform::take_until(rest, '/')));
+  }
+  std::vector<std::string_view> names;
+  for (const RequestType& type : request_types) {
+    if (type.is_in(api)) names.push_back(type.name);
+  }
+  return failure(400, fmt::format("Supported request types: \"{}\"", fmt::join(names, ",")));
+}
+
+Routes all_routes(machine::Node& node, machine::MetricGroups groups) {
+  const auto query_for = [&node, groups](const Call& call) {
+    return Query{.call = call, .node = &node, .groups = groups};
+  };
+  const auto validate = [query_for](const Call& call) {
+    return validation_report(query_for(call));
+  };
+  const std::vector<std::string> methods{"GET", "POST"};
+  Routes routes{{.path = "/api", .handler = explain, .has_subpaths = true, .methods = methods},
+                {.path = "/validate", .handler = validate}};
+  for (const std::string_view api : versions) {
+    for (const RequestType& type : request_types) {
+      if (!type.is_in(api)) continue;
+      const auto handler = [query_for, api, &type](const Call& call) {
+        return or_refusal([&] { return respond(api, type, query_for(call)); });
+      };
+      routes.push_back({.path = fmt::format("/api/{}/{}", api, type.name),
+                        .handler = handler,
+                        .basis = type.basis,
+                        .has_subpaths = true,
+                        .methods = methods});
+    }
+  }
+  return routes;
+}
+
+}  // namespace
+}  // namespace cadvisor
+
+Routes cadvisor_routes(machine::Node& node, machine::MetricGroups groups) {
+  return cadvisor::all_routes(node, groups);
+}
+
+}  // namespace plimsoll::api

@@ -1,0 +1,91 @@
+#include "api/cadvisor/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/cadvisor/refusal.hpp"
+#include "machine/paths.hpp"
+
+namespace plimsoll::api::cadvisor {
+
+using machine::Container;
+using machine::NodeView;
+
+const Container& container_at(const NodeView& view, std::string_view path) {
+  const Container* found = view.find(path);
+  if (found == nullptr) throw Refusal("unknown container " + in_quotes(path));
+  return *found;
+}
+
+const Container& container_called(const NodeView& view, std::string_view runtime,
+                                  std::string_view name) {
+  const auto is_name = [name](std::string_view alias) { return alias == name; };
+  const auto is_begun = [name](std::string_view alias) { return alias.starts_with(name); };
+  Selection begun;
+  for (const Container* container : containers_of(view, runtime)) {
+    const machine::Identity& identity = *container->spec->identity;
+    if (is_name(identity.id) || std::ranges::any_of(identity.aliases, is_name)) return *container;
+    if (is_begun(identity.id) || std::ranges::any_of(identity.aliases, is_begun)) {
+      begun.push_back(container);
+    }
+  }
+  if (begun.empty()) {
+    throw Refusal(fmt::format("unable to find container {} in {} namespace", in_quotes(name),
+                              in_quotes(runtime)));
+  }
+  if (begun.size() > 1 || name.empty()) {
+    throw Refusal(
+        fmt::format("unable to find container in {} namespace. Container {} is not unique",
+                    in_quotes(runtime), in_quotes(name)));
+  }
+  return *begun.front();
+}
+
+Selection subtree(const NodeView& view, std::string_view path) {
+  Selection found;
+  if (const Container* top = view.find(path)) found.push_back(top);
+  for (const auto& container : view.descendants(path)) found.push_back(container.get());
+  return found;
+}
+
+Selection children(const NodeView& view, std::string_view path) {
+  Selection found;
+  for (const auto& container : view.descendants(path)) {
+    std::string_view above = machine::parent_of(container->name());
+    while (above != path && view.find(above) == nullptr) above = machine::parent_of(above);
+    if (above == path) found.push_back(container.get());
+  }
+  return found;
+}
+
+Selection containers_of(const NodeView& view, std::string_view runtime) {
+  Selection found;
+  for (const auto& container : view.containers) {
+    const auto& identity = container->spec->identity;
+    if (identity && identity->runtime == runtime) found.push_back(container.get());
+  }
+  return found;
+}
+
+const Container& select_one(const Query& query) {
+  const std::string& runtime = query.options.runtime;
+  if (runtime.empty()) return container_at(query.view(), query.container());
+  return container_called(query.view(), runtime, query.container().substr(1));
+}
+
+Selection select_containers(const Query& query) {
+  if (!query.options.recursive) return {&select_one(query)};
+
+  const std::string path = query.container();
+  if (const std::string& runtime = query.options.runtime; !runtime.empty()) {
+    if (path == "/") return containers_of(query.view(), runtime);
+    throw Refusal(fmt::format("invalid request for {} container {} with subcontainers", runtime,
+                              in_quotes(path)));
+  }
+  Selection found = subtree(query.view(), path);
+  if (found.empty()) throw Refusal("unknown container: " + in_quotes(path));
+  return found;
+}
+
+}  // namespace plimsoll::api::cadvisor

@@ -1,0 +1,82 @@
+#include "api/cadvisor/spec_json.hpp"
+
+namespace plimsoll::api::cadvisor {
+namespace {
+
+using Texts = std::map<std::string, std::string>;
+
+void write_pairs(JsonWriter& json, const Texts& texts) {
+  for (const auto& [name, text] : texts) json.escaped_key(name).value(text);
+}
+
+void write_identity(JsonWriter& json, const machine::Identity& identity) {
+  // cAdvisor's clients find the restart count among the labels.
+  const bool restarted =
+      identity.restart_count.value_or(0) > 0 && !identity.labels.contains("restartcount");
+  if (restarted || !identity.labels.empty()) {
+    write_pairs(json.begin_object("labels"), identity.labels);
+    if (restarted) json.field("restartcount", std::to_string(*identity.restart_count));
+    json.end_object();
+  }
+  if (!identity.environment.empty()) {
+    write_pairs(json.begin_object("envs"), identity.environment);
+    json.end_object();
+  }
+  if (!identity.image.empty()) json.field("image", identity.image);
+}
+
+void write_unless_zero(JsonWriter& json, std::string_view name,
+                       std::optional<std::uint64_t> limit) {
+  if (limit.value_or(0) != 0) json.field(name, *limit);
+}
+
+void write_limits(JsonWriter& json, const Subject& subject, const Presence& has) {
+  const machine::ContainerLimits& limits = subject.spec().limits;
+  json.begin_object("cpu").field("limit", limits.cpu_shares.value_or(0)).field("max_limit", 0);
+  if (!limits.cpu_list.empty()) json.field("mask", limits.cpu_list);
+  json.field("quota", limits.cpu_quota_us).field("period", limits.cpu_period_us).end_object();
+
+  // Clients divide by the limit, so the machine's memory stands in for one that is not known.
+  json.begin_object("memory");
+  const auto& capacity = subject.view().machine->info.memory_capacity;
+  json.field("limit", limits.memory || !has.memory ? limits.memory : capacity);
+  write_unless_zero(json, "reservation", limits.memory_reservation);
+  write_unless_zero(json, "swap_limit", limits.swap);
+  json.end_object();
+
+  json.begin_object("processes").field("limit", limits.processes).end_object();
+}
+
+}  // namespace
+
+void write_runtime_names(JsonWriter& json, const Subject& subject) {
+  if (const auto& identity = subject.spec().identity) {
+    if (!identity->aliases.empty()) json.array_field("aliases", identity->aliases);
+    json.field("namespace", identity->runtime);
+  }
+}
+
+void write_spec(JsonWriter& json, const Subject& subject) {
+  const machine::ContainerSpec& spec = subject.spec();
+  json.field("creation_time", spec.creation_time());
+  if (spec.identity && spec.identity->started) {
+    json.field("start_time", spec.identity->started);
+  } else {
+    json.field("start_time", go_zero_time);
+  }
+  if (spec.identity) write_identity(json, *spec.identity);
+
+  Presence has = subject.presence(subject.container().latest());
+  has.processes = has.processes || spec.limits.processes.has_value();
+  write_presence(json, has);
+  write_limits(json, subject, has);
+}
+
+void write_presence(JsonWriter& json, const Presence& has) {
+  json.field("has_cpu", has.cpu).field("has_memory", has.memory);
+  json.field("has_hugetlb", has.hugetlb).field("has_network", has.network);
+  json.field("has_processes", has.processes).field("has_filesystem", has.filesystem);
+  json.field("has_diskio", has.disk_io).field("has_custom_metrics", false);
+}
+
+}  // namespace plimsoll::api::cadvisor

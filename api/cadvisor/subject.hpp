@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "api/cadvisor/query.hpp"
+
+namespace plimsoll::api::cadvisor {
+
+// The groups of a sample of which anything is known: cAdvisor's has_* flags.
+struct Presence {
+  bool cpu = false;
+  bool memory = false;
+  bool hugetlb = false;
+  bool network = false;
+  bool processes = false;
+  bool filesystem = false;
+  bool disk_io = false;
+  bool load = false;
+};
+
+// The container that is being written, with what its samples need to know of the node.
+class Subject {
+ public:
+  explicit Subject(const Query& query);
+
+  void turn_to(const machine::Container& container) { container_ = &container; }
+
+  const machine::NodeView& view() const { return *view_; }
+  const machine::Container& container() const { return *container_; }
+  const machine::ContainerSpec& spec() const { return *container_->spec; }
+  bool is_root() const { return container_->name().size() == 1; }
+
+  Presence presence(const machine::Sample& sample) const;
+  std::string_view filesystem_type(std::string_view device) const;
+
+ private:
+  std::shared_ptr<const machine::NodeView> view_;
+  const machine::Container* container_ = nullptr;
+  bool node_counts_disk_io_ = false;
+  std::map<std::string_view, std::string_view> unusual_filesystem_types_;  // by device
+};
+
+}  // namespace plimsoll::api::cadvisor

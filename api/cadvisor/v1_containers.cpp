@@ -1,0 +1,99 @@
+#include <fmt/format.h>
+
+#include "api/cadvisor/answers.hpp"
+#include "api/cadvisor/filesystem_json.hpp"
+#include "api/cadvisor/histories.hpp"
+#include "api/cadvisor/network_json.hpp"
+#include "api/cadvisor/refusal.hpp"
+#include "api/cadvisor/sample_json.hpp"
+#include "api/cadvisor/spec_json.hpp"
+
+namespace plimsoll::api::cadvisor {
+namespace {
+
+using machine::Counter;
+
+void write_head(JsonWriter& json, const Subject& subject) {
+  const machine::ContainerSpec& spec = subject.spec();
+  json.begin_object();
+  if (spec.identity) json.field("id", spec.identity->id);
+  write_runtime_names(json.field("name", spec.name), subject);
+  if (const Selection below = children(subject.view(), spec.name); !below.empty()) {
+    json.begin_array("subcontainers");
+    for (const auto* child : below) json.begin_object().field("name", child->name()).end_object();
+    json.end_array();
+  }
+  write_spec(json.begin_object("spec"), subject);
+  json.end_object().key("stats");
+}
+
+void write_named_head(JsonWriter& json, const Subject& subject) {
+  write_head(json.escaped_key(subject.spec().name), subject);
+}
+
+void write_sample(JsonWriter& json, const Subject& subject, const machine::Sample& sample) {
+  const Presence has = subject.presence(sample);
+  if (has.cpu) write_cpu(json, sample);
+  if (has.disk_io) write_disk_io(json, sample);
+  if (has.memory) write_memory(json, sample);
+  if (has.hugetlb) write_hugetlb(json, sample);
+  if (has.network) write_v1_network(json, sample);
+  if (has.filesystem) write_filesystems(json, subject, sample);
+  write_tasks(json, "task_stats", sample);
+  if (has.processes) write_processes(json, subject, sample);
+
+  json.raw(R"("resctrl":{},"cpuset":{)");
+  json.field("memory_migrate", sample.counters.or_zero(Counter::cpuset_memory_migrate));
+  json.end_object();
+  if (const auto ooms = sample.counters.or_zero(Counter::oom_kills); ooms > 0) {
+    json.field("oom_events", ooms);
+  }
+  const auto& identity = subject.spec().identity;
+  json.begin_object("health");
+  json.field("status", identity ? std::string_view(identity->health) : "").end_object();
+}
+
+constexpr HistoryFormat listed{write_head, write_sample, "}"};
+constexpr HistoryFormat by_name{write_named_head, write_sample, "}"};
+
+Refusal failed_to_get(std::string_view what, std::string_view name, std::string_view error) {
+  return Refusal(fmt::format("failed to get {} {} with error: {}", what, in_quotes(name), error));
+}
+
+}  // namespace
+
+Response v1_containers(const Query& query) {
+  const auto range = parse_range(query.call.request.body);
+  try {
+    return histories(as_single_item, query, {&select_one(query)}, range, listed);
+  } catch (const Refusal& refusal) {
+    throw failed_to_get("container", query.container(), refusal.what());
+  }
+}
+
+Response v1_subcontainers(const Query& query) {
+  const auto range = parse_range(query.call.request.body);
+  Selection found = subtree(query.view(), query.container());
+  if (found.empty()) {
+    throw failed_to_get("subcontainers for container", query.container(), "no containers found");
+  }
+  return histories(as_array, query, std::move(found), range, listed);
+}
+
+Response v1_docker(const Query& query) {
+  const auto range = parse_range(query.call.request.body);
+  std::string name = query.container().substr(1);
+  if (name.find('/') != std::string::npos) {
+    std::ranges::replace(name, '/', ' ');
+    throw Refusal(fmt::format("unknown request for Docker container [{}]", name));
+  }
+  try {
+    Selection found = name.empty() ? containers_of(query.view(), "docker")
+                                   : Selection{&container_called(query.view(), "docker", name)};
+    return histories(as_object, query, std::move(found), range, by_name);
+  } catch (const Refusal& refusal) {
+    throw failed_to_get("Docker container", name, refusal.what());
+  }
+}
+
+}  // namespace plimsoll::api::cadvisor
