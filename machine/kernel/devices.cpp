@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace plimsoll::machine {
 namespace {
@@ -27,8 +26,8 @@ std::string chosen_scheduler(std::string_view list) {
 std::int64_t read_speed(const KernelFiles& files, const std::string& path) {
   const auto text = files.root().read(path);
   const auto speed = text ? parse_integer<std::int64_t>(*text) : std::nullopt;
-  // Old kernels write -1 without its sign.
-  if (speed) return *speed == std::numeric_limits<std::uint32_t>::max() ? -1 : *speed;
+  constexpr std::int64_t unsigned_minus_one = 0xffffffff;  // as old kernels write it
+  if (speed) return *speed == unsigned_minus_one ? -1 : *speed;
   // This is how a link that is down, or a device that has no speed, answers.
   if (!text && text.error() == std::errc::invalid_argument) return 0;
   return files.number<std::int64_t>(path).value_or(0);  // which notes the problem

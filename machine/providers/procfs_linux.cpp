@@ -27,6 +27,13 @@ void describe_memory(const KernelFiles& files, MachineInfo& machine) {
   }
 }
 
+std::optional<WallTime> boot_time(std::string_view stat) {
+  constexpr std::uint64_t latest = Duration::max() / std::chrono::seconds(1);
+  const auto seconds = keyed_value(stat, "btime");
+  if (!seconds || *seconds > latest) return std::nullopt;
+  return WallTime(std::chrono::seconds(*seconds));
+}
+
 class ProcfsProvider final : public Provider {
  public:
   ProcfsProvider(HostSettings settings, std::shared_ptr<FilesystemMonitor> filesystems)
@@ -40,9 +47,7 @@ class ProcfsProvider final : public Provider {
     describe_os(files, machine);
     machine.machine_id = files.first_text(settings_.machine_id_files);
     machine.boot_id = files.first_text(settings_.boot_id_files);
-    if (const auto seconds = keyed_value(stat, "btime")) {
-      machine.boot_time = WallTime(std::chrono::seconds(*seconds));
-    }
+    machine.boot_time = boot_time(stat);
     describe_filesystems(machine, problems);
   }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "machine/kernel/cpu_layout.hpp"
 #include "machine/kernel/devices.hpp"
 #include "machine/kernel/firmware.hpp"

@@ -87,7 +87,7 @@ void place_caches(const CachesByCpu& caches, const CpuSet& all_cpus, NumaNode& n
         core.uncore_caches.push_back(shared.cache);
       }
     }
-    std::ranges::stable_sort(core.caches, {},
+    std::ranges::sort(core.caches, {},
                              [](const Cache& cache) { return std::tie(cache.level, cache.type); });
   }
 }

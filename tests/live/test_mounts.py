@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,16 @@ def test_a_covered_mount_does_not_get_the_size_of_its_cover(tmp_path, serve):
     assert str(inner) not in found
 
 
+def test_a_container_with_the_machine_under_a_root_tells_the_machines_mounts(tmp_path, serve):
+    rootfs, own = tmp_path / "rootfs", tmp_path / "own"
+    wrapper = mounting(
+        f"mkdir -p {rootfs} {own}; mount --rbind / {rootfs}; mount -t tmpfs tmpfs {own}"
+    )
+    inside = serve(f"--rootfs={rootfs}", OFTEN, wrapper=wrapper)
+    outside = serve(OFTEN)
+    eventually(lambda: sizes(inside).keys() == sizes(outside).keys())
+
+
 def test_a_hung_mount_costs_only_itself(tmp_path, serve):
     hung, later = tmp_path / "hung", tmp_path / "later"
     hung.mkdir()
@@ -78,4 +89,5 @@ def test_a_hung_mount_costs_only_itself(tmp_path, serve):
 
     beside(server, "mount", "-t", "tmpfs", "tmpfs", later)
     eventually(lambda: str(later) in sizes(server))
+    time.sleep(6)  # long enough for the mount's next turn
     assert threads_in_statvfs(server) <= 1
