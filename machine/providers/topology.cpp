@@ -88,7 +88,7 @@ void place_caches(const CachesByCpu& caches, const CpuSet& all_cpus, NumaNode& n
       }
     }
     std::ranges::sort(core.caches, {},
-                             [](const Cache& cache) { return std::tie(cache.level, cache.type); });
+                      [](const Cache& cache) { return std::tie(cache.level, cache.type); });
   }
 }
 
