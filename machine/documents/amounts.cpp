@@ -74,7 +74,11 @@ std::uint64_t read_size(const DocumentNode& node) {
   const auto suffix = amount.number.empty() ? std::nullopt : size_suffix(node, amount);
   if (!suffix) node.fail_expecting(expected);
   const Quantity bytes = evaluate(node, {amount.number, *suffix}, expected);
-  if (bytes.nanos > 0 && suffix->empty()) node.fail_expecting("whole bytes, or a unit such as Gi");
+  // A point may also be someone's thousands separator.
+  const bool has_point = amount.number.find('.') != std::string::npos && bytes.units < 1000;
+  if (suffix->empty() && (bytes.nanos > 0 || (has_point && !bytes.is_zero()))) {
+    node.fail_expecting("whole bytes, or a unit such as Gi");
+  }
   return bytes.units + (bytes.nanos > 0 ? 1 : 0);
 }
 

@@ -1,78 +1,18 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <functional>
-#include <set>
-
-#include "machine/capacity/quantity.hpp"
+#include "machine/documents/fields.hpp"
 #include "machine/providers/machine_override.hpp"
+#include "machine/providers/resize.hpp"
+#include "machine/providers/topology_reader.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {
 namespace {
 
+using namespace fields;
+
 constexpr std::uint64_t most_cpus = cpu_id_limit;
-constexpr std::size_t most_numa_nodes = 1024;
-constexpr std::size_t most_page_sizes = 16;
-
-struct Field {
-  std::string_view key;
-  std::function<void(const DocumentNode&)> read;
-};
-
-template <class Target, class Read>
-Field field(std::string_view key, Target& target, Read read) {
-  return {key, [&target, read](const DocumentNode& node) { target = std::invoke(read, node); }};
-}
-
-void read_fields(const DocumentNode& node, const std::vector<Field>& fields) {
-  std::vector<std::string_view> keys(fields.size());
-  std::ranges::transform(fields, keys.begin(), &Field::key);
-  node.allow_keys(keys);
-  for (const Field& each : fields) {
-    if (const auto value = node.find(each.key)) each.read(*value);
-  }
-}
-
-template <class Read>
-auto list_of(Read read, std::size_t most = document_value_limit) {
-  return [read, most](const DocumentNode& node) {
-    std::vector<decltype(read(node))> list;
-    for (const DocumentNode& item : node.items()) list.push_back(read(item));
-    if (list.size() > most) node.fail(fmt::format("past the limit of {} items", most));
-    return list;
-  };
-}
-
-template <class Read>
-auto map_of(Read read) {
-  return [read](const DocumentNode& node) {
-    std::vector<decltype(read(node))> list;
-    for (const DocumentNode& entry : node.entries()) list.push_back(read(entry));
-    return list;
-  };
-}
-
-// A list in which no two items have the same `id`, which is under `key`.
-template <class Read, class Id>
-auto distinct_list_of(Read read, std::string_view key, Id id, std::size_t most) {
-  return [=](const DocumentNode& node) {
-    std::set<std::decay_t<decltype(read(node).*id)>> seen;
-    const auto read_new = [&](const DocumentNode& item) {
-      auto value = read(item);
-      if (!seen.insert(value.*id).second) item.at(key).fail("an earlier item has the same value");
-      return value;
-    };
-    return list_of(read_new, most)(node);
-  };
-}
-
-template <class Integer = std::uint64_t>
-Integer number(const DocumentNode& node) {
-  return node.integer<Integer>();
-}
-
-std::string text(const DocumentNode& node) { return node.text(); }
+constexpr std::size_t most_filesystems = 10'000;
 
 std::uint64_t cpu_count(const DocumentNode& node) {
   return node.integer<std::uint64_t>(1, most_cpus);
@@ -99,68 +39,6 @@ std::uint64_t memory_size(const DocumentNode& node) {
 OperatingSystem operating_system(const DocumentNode& node) {
   return node.choice({"linux", "windows"}) == 0 ? OperatingSystem::gnu_linux
                                                 : OperatingSystem::windows;
-}
-
-CpuSet thread_ids(const DocumentNode& node) {
-  std::set<int> cpus;
-  for (const DocumentNode& item : node.items()) cpus.insert(item.integer(0, cpu_id_limit - 1));
-  return {cpus.begin(), cpus.end()};
-}
-
-HugePages page_pool(const DocumentNode& node) {
-  constexpr std::uint64_t most_kib = Quantity::largest / 1024;
-  node.allow_keys({"page_size", "num_pages"});
-  const auto size = node.at("page_size").integer<std::uint64_t>(1, most_kib);
-  return {size, node.at("num_pages").integer<std::uint64_t>(0, most_kib / size)};
-}
-
-std::vector<HugePages> page_pools(const DocumentNode& node) {
-  return distinct_list_of(page_pool, "page_size", &HugePages::page_size_kib, most_page_sizes)(node);
-}
-
-Cache cache(const DocumentNode& node) {
-  Cache out;
-  read_fields(node, {field("id", out.id, number<int>), field("size", out.size, read_size),
-                     field("type", out.type, text), field("level", out.level, number<int>)});
-  return out;
-}
-
-Core core(const DocumentNode& node) {
-  Core out;
-  read_fields(node, {
-                        field("core_id", out.id, number<int>),
-                        field("thread_ids", out.threads, thread_ids),
-                        field("caches", out.caches, list_of(cache)),
-                        field("uncore_caches", out.uncore_caches, list_of(cache)),
-                        field("socket_id", out.socket_id, number<int>),
-                        field("book_id", out.book_id, text),
-                        field("drawer_id", out.drawer_id, text),
-                    });
-  if (out.threads.empty()) node.fail("a core needs thread_ids");
-  return out;
-}
-
-NumaNode numa_node(const DocumentNode& node) {
-  NumaNode out;
-  read_fields(node, {
-                        field("node_id", out.id, number<int>),
-                        field("memory", out.memory, read_size),
-                        field("hugepages", out.hugepages, page_pools),
-                        field("cores", out.cores, list_of(core)),
-                        field("caches", out.caches, list_of(cache)),
-                        field("distances", out.distances, list_of(number<>)),
-                    });
-  return out;
-}
-
-std::vector<NumaNode> topology(const DocumentNode& node) {
-  auto nodes = distinct_list_of(numa_node, "node_id", &NumaNode::id, most_numa_nodes)(node);
-  std::uint64_t memory = 0;
-  for (const NumaNode& each : nodes) {
-    memory += each.memory;
-    if (memory >= Quantity::largest) node.fail("too large: its memory overflows 63 bits");
-  }
-  return nodes;
 }
 
 MemoryModules memory_modules(const DocumentNode& node) {
@@ -238,7 +116,7 @@ void merge(const DocumentNode& node, std::string_view short_key, std::optional<s
   target = value;
 }
 
-void check_counts(const DocumentNode& node, const MachineInfo& stated) {
+void check_parts_fit(const DocumentNode& node, const MachineInfo& stated) {
   const auto check = [&](std::string_view key, std::optional<std::uint64_t> count,
                          std::optional<std::uint64_t> most, std::string_view what) {
     if (count && most && *count > *most)
@@ -247,6 +125,9 @@ void check_counts(const DocumentNode& node, const MachineInfo& stated) {
   check("num_physical_cores", stated.num_physical_cores, stated.num_cores, "CPUs");
   check("num_sockets", stated.num_sockets, stated.num_physical_cores, "physical cores");
   check("num_sockets", stated.num_sockets, stated.num_cores, "CPUs");
+  if (stated.hugepages) {
+    check("hugepages", bytes_in(*stated.hugepages), stated.memory_capacity, "bytes of memory");
+  }
 }
 
 }  // namespace
@@ -255,48 +136,50 @@ MachineOverride read_machine_override(const DocumentNode& node) {
   MachineInfo out;
   std::optional<std::uint64_t> memory;
   std::optional<std::uint64_t> swap;
-  read_fields(node, {
-                        field("cpu", out.cpu_millicores, millicores),
-                        field("memory", memory, memory_size),
-                        field("swap", swap, read_size),
-                        field("ephemeral-storage", out.ephemeral_storage, read_size),
-                        {"timestamp", [](const DocumentNode&) {}},
-                        field("vendor_id", out.vendor_id, text),
-                        field("num_cores", out.num_cores, cpu_count),
-                        field("num_physical_cores", out.num_physical_cores, part_count),
-                        field("num_sockets", out.num_sockets, part_count),
-                        field("num_books", out.num_books, part_count),
-                        field("num_drawers", out.num_drawers, part_count),
-                        field("cpu_frequency_khz", out.cpu_frequency_khz, number<>),
-                        field("memory_capacity", out.memory_capacity, memory_size),
-                        field("swap_capacity", out.swap_capacity, read_size),
-                        field("memory_by_type", out.memory_by_type, map_of(memory_modules)),
-                        field("nvm", out.nvm, non_volatile_memory),
-                        field("hugepages", out.hugepages, page_pools),
-                        field("machine_id", out.machine_id, text),
-                        field("system_uuid", out.system_uuid, text),
-                        field("boot_id", out.boot_id, text),
-                        field("filesystems", out.filesystems,
-                              distinct_list_of(filesystem, "device", &Filesystem::device, 10'000)),
-                        field("disk_map", out.disk_map, map_of(disk)),
-                        field("network_devices", out.network_devices, list_of(network_device)),
-                        field("topology", out.topology, topology),
-                        field("cloud_provider", out.cloud_provider, text),
-                        field("instance_type", out.instance_type, text),
-                        field("instance_id", out.instance_id, text),
-                        field("os", out.os, operating_system),
-                        field("os_version", out.os_version, text),
-                        field("kernel_version", out.kernel_version, text),
-                        field("hostname", out.hostname, text),
-                        field("max_pids", out.max_pids, number<>),
-                    });
+  read_fields(
+      node,
+      {
+          field("cpu", out.cpu_millicores, millicores),
+          field("memory", memory, memory_size),
+          field("swap", swap, read_size),
+          field("ephemeral-storage", out.ephemeral_storage, read_size),
+          {"timestamp", [](const DocumentNode&) {}},
+          field("vendor_id", out.vendor_id, text),
+          field("num_cores", out.num_cores, cpu_count),
+          field("num_physical_cores", out.num_physical_cores, part_count),
+          field("num_sockets", out.num_sockets, part_count),
+          field("num_books", out.num_books, part_count),
+          field("num_drawers", out.num_drawers, part_count),
+          field("cpu_frequency_khz", out.cpu_frequency_khz, number<>),
+          field("memory_capacity", out.memory_capacity, memory_size),
+          field("swap_capacity", out.swap_capacity, read_size),
+          field("memory_by_type", out.memory_by_type, map_of(memory_modules)),
+          field("nvm", out.nvm, non_volatile_memory),
+          field("hugepages", out.hugepages, read_hugepages),
+          field("machine_id", out.machine_id, text),
+          field("system_uuid", out.system_uuid, text),
+          field("boot_id", out.boot_id, text),
+          field("filesystems", out.filesystems,
+                distinct_list_of(filesystem, "device", &Filesystem::device, most_filesystems)),
+          field("disk_map", out.disk_map, map_of(disk)),
+          field("network_devices", out.network_devices, list_of(network_device)),
+          field("topology", out.topology, read_topology),
+          field("cloud_provider", out.cloud_provider, text),
+          field("instance_type", out.instance_type, text),
+          field("instance_id", out.instance_id, text),
+          field("os", out.os, operating_system),
+          field("os_version", out.os_version, text),
+          field("kernel_version", out.kernel_version, text),
+          field("hostname", out.hostname, text),
+          field("max_pids", out.max_pids, number<>),
+      });
   if (out.cpu_millicores) {
     merge(node, "cpu", (*out.cpu_millicores + 999) / 1000, "num_cores", out.num_cores);
   }
   merge(node, "memory", memory, "memory_capacity", out.memory_capacity);
   merge(node, "swap", swap, "swap_capacity", out.swap_capacity);
   // With a topology it is likely a saved answer, and cAdvisor's counts do not always agree.
-  if (!out.topology) check_counts(node, out);
+  if (!out.topology) check_parts_fit(node, out);
   return {std::move(out)};
 }
 

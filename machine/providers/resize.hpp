@@ -23,6 +23,8 @@ void resize_cpus(std::uint64_t count, MachineInfo& machine);
 // have cores now. Needs 1 <= num_sockets <= num_physical_cores <= num_cores.
 void lay_out_cores(MachineInfo& machine);
 
+std::uint64_t bytes_in(const std::vector<HugePages>& pools);
+
 // Sets the machine's hugepages to the sums of its NUMA nodes', for the sizes that those list.
 void count_hugepages(MachineInfo& machine);
 

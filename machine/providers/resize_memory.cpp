@@ -31,12 +31,6 @@ Amounts apportion(std::uint64_t total, Amounts weights) {
   return parts;
 }
 
-std::uint64_t bytes_in(const std::vector<HugePages>& pools) {
-  std::uint64_t bytes = 0;
-  for (const HugePages& pool : pools) bytes += pool.page_size_kib * 1024 * pool.num_pages;
-  return bytes;
-}
-
 template <class Measure>
 Amounts per_node(const MachineInfo& machine, const Measure& measure) {
   Amounts amounts;
@@ -49,6 +43,12 @@ bool has_nodes(const MachineInfo& machine) {
 }
 
 }  // namespace
+
+std::uint64_t bytes_in(const std::vector<HugePages>& pools) {
+  std::uint64_t bytes = 0;
+  for (const HugePages& pool : pools) bytes += pool.page_size_kib * 1024 * pool.num_pages;
+  return bytes;
+}
 
 void count_hugepages(MachineInfo& machine) {
   if (!machine.topology) return;
