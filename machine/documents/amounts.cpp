@@ -39,7 +39,7 @@ std::optional<std::string> size_suffix(const DocumentNode& node, const Amount& a
   const std::size_t power = std::string_view("kmgtpe").find(unit.front());
   if (power == std::string_view::npos) return std::nullopt;
   const std::string binary = {"KMGTPE"[power], 'i'};
-  const std::string decimal = {"kMGTPE"[power]};
+  std::string decimal = {"kMGTPE"[power]};
   if (unit.size() > 1) return unit.substr(1) == "i" ? std::optional(binary) : std::nullopt;
   // To the kernel, "kB" is 1024 bytes.
   if (amount.unit == decimal || (power > 0 && amount.unit == decimal + 'B')) return decimal;

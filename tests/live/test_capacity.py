@@ -44,7 +44,9 @@ def test_a_recorded_node_gets_its_kubelets_strings(serve, recorded_node, tmp_pat
     ).json("/capacity")
     assert answer["capacity"] == status["capacity"]
     assert answer["allocatable"] == status["allocatable"]
-    assert answer["reserved"] == json.loads(re.search(r"```json(.*?)```", MANUAL, re.S)[1])["reserved"]
+    assert (
+        answer["reserved"] == json.loads(re.search(r"```json(.*?)```", MANUAL, re.S)[1])["reserved"]
+    )
 
 
 def test_with_no_settings_allocatable_equals_capacity(serve):
