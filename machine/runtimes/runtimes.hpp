@@ -16,15 +16,20 @@ struct DiskFootprint {
   std::uint64_t layer_inodes = 0;
   std::optional<std::uint64_t> log_bytes;
   std::optional<std::uint64_t> log_inodes;
+
+  bool operator==(const DiskFootprint&) const = default;
 };
 
 // What the runtimes know of the container in one cgroup.
 struct RuntimeFacts {
   std::shared_ptr<const Identity> identity;  // the same pointer for as long as it is unchanged
   std::optional<int> pid;                    // of its first process
-  bool owns_network = false;  // false if it uses the host's, a sandbox's or another container's
+  // False if it joined a sandbox's or another container's network, which then tells the traffic.
+  bool owns_network = false;
   std::optional<std::uint64_t> cpu_shares;  // as asked of the runtime
   std::optional<DiskFootprint> disk;
+
+  bool operator==(const RuntimeFacts&) const = default;
 };
 
 // How a container ended. Its cgroup is often gone before its last counters can be read.
@@ -54,11 +59,12 @@ class Runtimes {
 
   void forget(const std::string& cgroup);
 
+  // The runtimes that the node seems to have. Asking also looks for those that came since.
   std::vector<RuntimeStatus> status() const;
 
  private:
   class State;
-  std::shared_ptr<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace plimsoll::machine

@@ -1,0 +1,61 @@
+#include "machine/runtimes/bundle.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "platform/file_tree.hpp"
+#include "platform/text.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+constexpr std::size_t size_limit = std::size_t{16} << 20;
+
+std::optional<WallTime> time_written(const platform::Root& root, const std::string& path) {
+  const auto status = platform::file_status(platform::locate_through_links(root, path));
+  return status ? std::optional(status->modified) : std::nullopt;
+}
+
+bool joins_a_network(const Document& config) {
+  for (std::size_t index = 0; index < config.length("/linux/namespaces"); ++index) {
+    const std::string entry = fmt::format("/linux/namespaces/{}/", index);
+    if (config.text(entry + "type") == "network") return !config.text(entry + "path").empty();
+  }
+  return false;
+}
+
+}  // namespace
+
+bool exists(const platform::Root& root, const std::string& path) {
+  return time_written(root, path).has_value();
+}
+
+std::optional<std::string> read_state(const platform::Root& root, const std::string& path) {
+  auto text = platform::read_file(platform::locate_through_links(root, path), size_limit);
+  if (text) return std::move(*text);
+  if (text.error() == std::errc::no_such_file_or_directory) return std::nullopt;
+  throw std::runtime_error("cannot read a container's state: " + text.error().message());
+}
+
+std::optional<Bundle> read_bundle(const platform::Root& root, const std::string& folder,
+                                  const std::string& pid_file,
+                                  const std::vector<std::string>& environment) {
+  const std::string config_path = folder + "/config.json";
+  const auto text = read_state(root, config_path);
+  if (!text) return std::nullopt;
+  const Document config(*text);
+  const std::string pid_path = folder + "/" + pid_file;
+  const std::string pid = read_state(root, pid_path).value_or("");
+  Description description{
+      .identity = {.environment = listed_environment(config.texts("/process/env"), environment),
+                   .created = time_written(root, config_path)},
+      .pid = if_positive<int>(platform::parse_integer<int>(pid)),
+      .owns_network = !joins_a_network(config),
+      .cpu_shares = if_positive<std::uint64_t>(config.integer("/linux/resources/cpu/shares")),
+  };
+  if (description.pid) description.identity.started = time_written(root, pid_path);
+  return Bundle{config, config.text_map("/annotations"), std::move(description)};
+}
+
+}  // namespace plimsoll::machine

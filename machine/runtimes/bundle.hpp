@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "machine/runtimes/description.hpp"
+#include "machine/runtimes/document.hpp"
+
+// The state on disk of containerd and CRI-O: a folder for each container, an OCI bundle.
+namespace plimsoll::machine {
+
+bool exists(const platform::Root& root, const std::string& path);
+
+// Nothing if there is no such file. Throws std::runtime_error if it cannot be read.
+std::optional<std::string> read_state(const platform::Root& root, const std::string& path);
+
+struct Bundle {
+  Document config;
+  std::map<std::string, std::string> annotations;
+  Description description;  // as far as the OCI specification and the files' times give it
+};
+
+// Nothing if there is no bundle. Throws std::runtime_error if it cannot be read.
+std::optional<Bundle> read_bundle(const platform::Root& root, const std::string& folder,
+                                  const std::string& pid_file,
+                                  const std::vector<std::string>& environment);
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,83 @@
+#include "machine/runtimes/cgroup_names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "machine/paths.hpp"
+#include "machine/runtimes/runtimes.hpp"
+#include "platform/text.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+using enum RuntimeKind;
+
+constexpr std::size_t id_length = 64;
+
+struct Form {
+  std::string_view prefix;
+  std::optional<RuntimeKind> runtime;  // none where both Docker and containerd use the form
+};
+
+constexpr std::array forms{
+    Form{"", std::nullopt},
+    Form{"docker", std::nullopt},
+    Form{"cri-containerd", containerd},
+    Form{"nerdctl", containerd},
+    Form{"crio", crio},
+    Form{"libpod", podman},
+    Form{"libpod-payload", podman},
+};
+
+struct ParsedName {
+  std::string_view id;
+  const Form* form = nullptr;
+};
+
+// The leaf is "ID", "PREFIX-ID" or "PREFIX-ID.scope". It is "SLICE:PREFIX:ID" where the kubelet
+// uses the systemd driver and its runtime does not.
+ParsedName parse(std::string_view cgroup) {
+  std::string_view leaf = leaf_of(cgroup);
+  if (leaf.ends_with(".scope")) leaf.remove_suffix(6);
+  if (leaf.size() < id_length) return {};
+  const std::string_view id = leaf.substr(leaf.size() - id_length);
+  const auto is_hex = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); };
+  if (!std::ranges::all_of(id, is_hex)) return {};
+
+  std::string_view prefix = leaf.substr(0, leaf.size() - id_length);
+  if (!prefix.empty()) {
+    if (prefix.back() != '-' && prefix.back() != ':') return {};
+    prefix.remove_suffix(1);
+    prefix.remove_prefix(prefix.rfind(':') + 1);
+  }
+  for (const Form& form : forms) {
+    if (form.prefix == prefix) return {id, &form};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view container_id(std::string_view cgroup) { return parse(cgroup).id; }
+
+std::vector<RuntimeKind> possible_runtimes(std::string_view cgroup) {
+  const Form* form = parse(cgroup).form;
+  if (!form) return {};
+  if (form->runtime) return {*form->runtime};
+  return {docker, containerd};
+}
+
+std::optional<unsigned> slice_owner(std::string_view cgroup) {
+  constexpr std::string_view slices = "/user.slice/user-";
+  if (!cgroup.starts_with(slices)) return std::nullopt;
+  cgroup.remove_prefix(slices.size());
+  return platform::parse_integer<unsigned>(platform::take_until(cgroup, '.'));
+}
+
+bool names_a_container(std::string_view cgroup) { return parse(cgroup).form != nullptr; }
+
+bool is_runtime_plumbing(std::string_view cgroup) {
+  return leaf_of(cgroup) == "container" && names_a_container(parent_of(cgroup));
+}
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,90 @@
+#include "machine/runtimes/disk_surveyor.hpp"
+
+#include <algorithm>
+
+#include "machine/paths.hpp"
+#include "machine/runtimes/side_thread.hpp"
+#include "platform/file_tree.hpp"
+#include "platform/log.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+using namespace std::chrono_literals;
+using platform::TreeSize;
+
+// At most 10,000 entries a second, which leaves the disk to the containers.
+constexpr unsigned entries_per_pause = 500;
+constexpr Duration pause_length = 50ms;
+
+class Surveyor {
+ public:
+  Surveyor(const platform::Root& root, const std::stop_token& stop) : root_(root), stop_(stop) {}
+
+  std::optional<DiskFootprint> measure(const StoragePaths& storage) {
+    const auto layer = measure_path(storage.layer);
+    if (!layer) return std::nullopt;
+    DiskFootprint footprint{storage.layer, layer->bytes, layer->inodes};
+    const auto logs =
+        storage.logs.ends_with(".log") ? measure_rotated(storage.logs) : measure_path(storage.logs);
+    if (logs) {
+      footprint.log_bytes = logs->bytes;
+      footprint.log_inodes = logs->inodes;
+    }
+    return footprint;
+  }
+
+ private:
+  std::optional<TreeSize> measure_path(const std::string& path) {
+    if (!path.starts_with('/')) return std::nullopt;
+    const auto size = platform::measure_tree(locate_through_links(root_, path), [this] {
+      return ++entries_ % entries_per_pause != 0 || pause(pause_length, stop_);
+    });
+    if (size) return *size;
+    if (size.error() == std::errc::permission_denied) {
+      platform::log_warning_once(
+          "containers' disk usage is left out: their files are not readable");
+    }
+    return std::nullopt;
+  }
+
+  std::optional<TreeSize> measure_rotated(std::string_view log) {
+    const std::string folder(parent_of(log));
+    const auto entries = platform::list_directory(locate_through_links(root_, folder));
+    if (!entries) return std::nullopt;
+    TreeSize total;
+    for (const platform::DirectoryEntry& entry : *entries) {
+      if (!entry.name.starts_with(leaf_of(log))) continue;
+      const TreeSize size = measure_path(folder + "/" + entry.name).value_or(TreeSize());
+      total.bytes += size.bytes;
+      total.inodes += size.inodes;
+    }
+    return total;
+  }
+
+  const platform::Root& root_;
+  const std::stop_token& stop_;
+  unsigned entries_ = 0;
+};
+
+}  // namespace
+
+void survey_disks(const platform::Root& root, Registry& registry, Agenda& agenda,
+                  const std::stop_token& stop) {
+  Surveyor surveyor(root, stop);
+  while (const auto cgroup = agenda.take(SteadyTime::max(), stop)) {
+    const auto seen = registry.copy(*cgroup);
+    if (!seen || seen->gone) continue;
+    const SteadyTime began = std::chrono::steady_clock::now();
+    auto footprint = surveyor.measure(seen->storage);
+    // A young container's files change the most. A large one must leave time for the others.
+    const Duration rest = std::max(std::clamp<Duration>(seen->age(), 2s, 1min),
+                                   10 * (std::chrono::steady_clock::now() - began));
+    registry.update(*cgroup, *seen, [&](Record& record) {
+      if (footprint) record.set(std::move(*footprint));
+      agenda.add(*cgroup, rest);
+    });
+  }
+}
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,153 @@
+#include "machine/runtimes/docker_api.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "platform/file_tree.hpp"
+#include "platform/text.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+using namespace std::chrono_literals;
+using ApiVersion = std::pair<unsigned, unsigned>;
+
+constexpr std::string_view unix_scheme = "unix://";
+constexpr ApiVersion preferred_version{1, 44};
+
+std::optional<ApiVersion> parse_version(std::string_view text) {
+  const auto first = platform::parse_integer<unsigned>(platform::take_until(text, '.'));
+  const auto second = platform::parse_integer<unsigned>(text);
+  if (!first || !second) return std::nullopt;
+  return ApiVersion{*first, *second};
+}
+
+// The version nearest to ours that the daemon accepts.
+std::string version_prefix(const Document& daemon) {
+  const auto newest = parse_version(daemon.text("/ApiVersion"));
+  if (!newest) return {};
+  const auto oldest = parse_version(daemon.text("/MinAPIVersion")).value_or(*newest);
+  const ApiVersion agreed = std::min(std::max(preferred_version, oldest), *newest);
+  return fmt::format("/v{}.{}", agreed.first, agreed.second);
+}
+
+// True if the root is the machine that we run on, seen from a container, and not another's files.
+bool shares_our_kernel(const platform::Root& root) {
+  constexpr const char* boot_id = "/proc/sys/kernel/random/boot_id";
+  const auto theirs = root.read(boot_id);
+  return theirs && theirs == platform::read_file(boot_id);
+}
+
+std::string read_pem(const std::string& path) {
+  auto text = platform::read_file(path);
+  if (!text) throw std::runtime_error(fmt::format("{}: {}", path, text.error().message()));
+  return std::move(*text);
+}
+
+std::optional<std::string> body_of(const platform::HttpRequest& request) {
+  platform::HttpResponse response = platform::exchange(request);
+  if (response.status == 200) return std::move(response.body);
+  if (response.status == 404) return std::nullopt;
+  throw std::runtime_error(fmt::format("the daemon answered {}: {:.200}", response.status,
+                                       platform::valid_utf8(platform::trim(response.body))));
+}
+
+}  // namespace
+
+DockerApi::DockerApi(HostSettings settings, RuntimeKind kind, std::optional<unsigned> user)
+    : settings_(std::move(settings)), is_podman_(kind == RuntimeKind::podman) {
+  if (user) {
+    endpoint_ = fmt::format("{}/run/user/{}/{}", unix_scheme, *user,
+                            is_podman_ ? "podman/podman.sock" : "docker.sock");
+    return;
+  }
+  const auto endpoint =
+      is_podman_ ? &RuntimeSettings::podman_endpoint : &RuntimeSettings::docker_endpoint;
+  endpoint_ = settings_.runtimes.*endpoint;
+  endpoint_given_ = endpoint_ != RuntimeSettings().*endpoint;
+}
+
+bool DockerApi::seems_present() const {
+  return !endpoint_.empty() && (endpoint_given_ || existing_socket());
+}
+
+std::optional<std::string> DockerApi::existing_socket() const {
+  const std::string path = endpoint_.substr(unix_scheme.size());
+  std::vector<std::string> places{platform::locate_through_links(settings_.root, path)};
+  if (path.starts_with("/var/run/")) places.push_back(settings_.root.locate(path.substr(4)));
+  if (endpoint_given_) {
+    places.insert(places.begin(), path);
+  } else if (!settings_.root.is_own_root() && shares_our_kernel(settings_.root)) {
+    places.push_back(path);
+  }
+  for (const std::string& place : places) {
+    if (platform::file_status(place)) return place;
+  }
+  return std::nullopt;
+}
+
+platform::HttpRequest DockerApi::locate() const {
+  platform::HttpRequest request;
+  if (endpoint_.starts_with(unix_scheme)) {
+    const auto socket = existing_socket();
+    if (!socket) throw std::runtime_error(endpoint_ + " is missing, or we may not see it");
+    request.url = "http://localhost";
+    request.unix_socket = *socket;
+    return request;
+  }
+  const RuntimeSettings& given = settings_.runtimes;
+  const bool secure = given.docker_tls && !is_podman_;
+  request.url = endpoint_;
+  while (request.url.ends_with('/')) request.url.pop_back();
+  if (request.url.starts_with("tcp://") || (secure && request.url.starts_with("http://"))) {
+    request.url.replace(0, request.url.find(':'), secure ? "https" : "http");
+  }
+  if (secure) {
+    request.tls = {.authorities = read_pem(given.docker_tls_ca),
+                   .certificate = read_pem(given.docker_tls_cert),
+                   .key = read_pem(given.docker_tls_key)};
+  }
+  return request;
+}
+
+Document DockerApi::connect(const std::stop_token& stop) {
+  platform::HttpRequest base = locate();
+  platform::HttpRequest request = base;
+  request.url += "/version";
+  request.deadline = 10s;
+  request.stop = stop;
+  const auto answer = body_of(request);
+  if (!answer) throw std::runtime_error(endpoint_ + " does not serve Docker's API");
+  Document version(*answer);
+  base.url += version_prefix(version);
+  const std::scoped_lock lock(mutex_);
+  base_ = std::move(base);
+  return version;
+}
+
+platform::HttpRequest DockerApi::request_for(std::string_view path, Duration deadline,
+                                             const std::stop_token& stop) const {
+  const std::scoped_lock lock(mutex_);
+  platform::HttpRequest request = base_;
+  request.url += path;
+  request.deadline = deadline;
+  request.stop = stop;
+  return request;
+}
+
+std::optional<std::string> DockerApi::get(std::string_view path, Duration deadline,
+                                          const std::stop_token& stop) const {
+  return body_of(request_for(path, deadline, stop));
+}
+
+void DockerApi::stream(std::string_view path, std::function<void(std::string_view)> receive,
+                       const std::stop_token& stop) const {
+  // The deadline ends a connection that died without a word.
+  platform::HttpRequest request = request_for(path, 1h, stop);
+  request.receive = std::move(receive);
+  body_of(request);
+}
+
+}  // namespace plimsoll::machine
