@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "machine/host_settings.hpp"
+#include "machine/kernel/filesystem_monitor.hpp"
+#include "machine/usage/source.hpp"
+
+namespace plimsoll::machine {
+
+// Usage from the cgroups under the settings' root: v1, v2 or both. There is always a container
+// "/", which falls back on /proc. The clock must outlive the source.
+std::unique_ptr<UsageSource> make_cgroup_source(const HostSettings& settings, const Clock& clock,
+                                                std::shared_ptr<FilesystemMonitor> filesystems);
+
+}  // namespace plimsoll::machine

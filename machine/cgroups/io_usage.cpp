@@ -1,0 +1,99 @@
+#include "machine/cgroups/io_usage.hpp"
+
+#include <span>
+
+namespace plimsoll::machine {
+namespace {
+
+using enum DiskField;
+using platform::parse_integer;
+
+struct DiskKey {
+  std::string_view key;
+  DiskField field;
+};
+
+constexpr auto v2_keys = std::to_array<DiskKey>({
+    {"rbytes", read_bytes},
+    {"wbytes", write_bytes},
+    {"rios", reads},
+    {"wios", writes},
+    {"cost.usage", cost_usage},
+    {"cost.wait", cost_wait},
+    {"cost.indebt", cost_in_debt},
+    {"cost.indelay", cost_in_delay},
+});
+
+constexpr auto v1_operation_keys = std::to_array<DiskKey>({
+    {"Read", reads},
+    {"Write", writes},
+    {"Sync", sync_operations},
+    {"Async", async_operations},
+    {"Discard", discards},
+    {"Total", total_operations},
+});
+
+constexpr auto v1_byte_keys = std::to_array<DiskKey>({
+    {"Read", read_bytes},
+    {"Write", write_bytes},
+    {"Sync", sync_bytes},
+    {"Async", async_bytes},
+    {"Discard", discard_bytes},
+    {"Total", total_bytes},
+});
+
+// Lines are "8:0 Read 12" under cgroup v1 and "8:0 rios=12 wios=3" under v2. Some kernels leave
+// out the line break after a device that has no counters, so the last device named counts.
+void parse_disks(std::string_view text, std::span<const DiskKey> keys, const StorageUsage& storage,
+                 Table<DiskField>& disks) {
+  while (!text.empty()) {
+    std::string_view line = platform::take_line(text);
+    std::optional<DeviceNumber> device;
+    Readings<DiskField>* readings = nullptr;
+    for (auto word = platform::take_word(line); !word.empty(); word = platform::take_word(line)) {
+      if (word.find(':') != std::string_view::npos) {
+        const auto first = parse_integer<std::uint32_t>(platform::take_until(word, ':'));
+        const auto second = parse_integer<std::uint32_t>(word);
+        device = first && second ? std::optional(DeviceNumber{*first, *second}) : std::nullopt;
+        readings = nullptr;
+        continue;
+      }
+      const auto key = std::ranges::find(keys, platform::take_until(word, '='), &DiskKey::key);
+      if (!device || key == keys.end()) continue;
+      if (!readings) readings = &row_for(disks, storage.device_name(*device));
+      readings->set(major, device->major);
+      readings->set(minor, device->minor);
+      readings->set(key->field, parse_integer(word.empty() ? platform::take_word(line) : word));
+    }
+  }
+}
+
+}  // namespace
+
+bool IoUsage::read(CgroupFiles& files, const StorageUsage& storage, Table<DiskField>& disks) {
+  constexpr Controller io = Controller::io;
+  constexpr CgroupFile operations{io, "blkio.throttle.io_serviced_recursive", "io.stat"};
+  constexpr CgroupFile own_operations{io, "blkio.throttle.io_serviced"};
+  constexpr CgroupFile bytes{io, "blkio.throttle.io_service_bytes_recursive"};
+  constexpr CgroupFile own_bytes{io, "blkio.throttle.io_service_bytes"};
+  const auto is_missing = [&] { return operations_.state == FollowedFile::State::missing; };
+
+  if (files.thorough()) own_only_ = false;
+  auto text = files.changed_text(own_only_ ? own_operations : operations, operations_);
+  if (files.thorough() && is_missing() && !files.unified(io)) {
+    own_only_ = true;
+    text = files.changed_text(own_operations, operations_);
+  }
+  if (!text) return own_only_ || is_missing();
+
+  disks.clear();
+  if (files.unified(io)) {
+    parse_disks(*text, v2_keys, storage, disks);
+  } else {
+    parse_disks(*text, v1_operation_keys, storage, disks);
+    parse_disks(files.text(own_only_ ? own_bytes : bytes, bytes_), v1_byte_keys, storage, disks);
+  }
+  return true;
+}
+
+}  // namespace plimsoll::machine

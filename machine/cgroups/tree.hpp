@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "machine/cgroups/layout.hpp"
+#include "machine/providers/provider.hpp"
+#include "platform/folder_watcher.hpp"
+
+namespace plimsoll::machine {
+
+// A name that was reused is both removed and added.
+struct CgroupChanges {
+  struct Added {
+    std::string name;
+    WallTime created;
+  };
+
+  std::vector<std::string> removed;  // also those that came and went unseen
+  std::vector<Added> added;          // parents first
+  std::set<std::string> written;     // a file changed, or the hierarchies that hold the cgroup
+};
+
+// Follows the cgroups of several hierarchies. Folders of the same name are one cgroup, which lasts
+// from the first of them to the last.
+class CgroupTree {
+ public:
+  CgroupTree(platform::Root root, std::vector<Hierarchy> hierarchies);
+
+  // What changed since the last call. A rescan looks at every folder, whatever the kernel told.
+  CgroupChanges update(bool rescan);
+
+  // Set once the kernel no longer tells of changes. From then on each update is a rescan, and
+  // writes go unnoticed.
+  const std::optional<Problem>& blindness() const { return blindness_; }
+
+ private:
+  struct Folder {
+    std::uint64_t inode = 0;  // 0 where the hierarchy lacks the cgroup
+    int watch = -1;
+
+    bool operator==(const Folder&) const = default;
+  };
+  using Folders = std::vector<Folder>;  // by hierarchy
+
+  void note(const platform::FolderWatcher::Change& change, CgroupChanges& changes);
+  void examine(const std::string& name, bool rescan, CgroupChanges& changes);
+  std::optional<platform::FolderStatus> look_at(const std::string& path, Folder& folder);
+  void queue_subfolders(const std::string& name, const std::string& path);
+  void replace_watches(const Folders& before, const Folders& after, const std::string* name);
+  void go_blind(std::string_view sysctl, std::error_code error);
+  template <class Visit>
+  void for_each_below(const std::string& name, const Visit& visit) const;
+
+  platform::Root root_;
+  std::vector<Hierarchy> hierarchies_;
+  std::optional<platform::FolderWatcher> watcher_;
+  std::optional<Problem> blindness_;
+  std::map<std::string, Folders> cgroups_;
+  std::unordered_map<int, const std::string*> watched_;  // to a key of cgroups_
+  std::set<std::string> queue_;                          // to examine, parents first
+  bool rescan_due_ = true;
+};
+
+}  // namespace plimsoll::machine
