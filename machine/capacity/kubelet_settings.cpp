@@ -139,6 +139,7 @@ void add_default_thresholds(OperatingSystem os, KubeletSettings& settings) {
 
 void read_config(const KubeletFlags& flags, OperatingSystem os, KubeletSettings& settings) {
   const DocumentNode file = DocumentNode::load(flags.config_file);
+  if (file.is_null()) file.fail("empty, where a KubeletConfiguration is expected");
   // The kubelet's /configz wraps its answer in this key.
   const DocumentNode config = file.find("kubeletconfig").value_or(file);
   if (const auto kind = config.find("kind")) kind->choice({"KubeletConfiguration"});

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "machine/capacity/quantity.hpp"
-#include "machine/documents/value_tree.hpp"
+#include "machine/documents/source_text.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "machine/documents/source_text.hpp"
 #include "machine/documents/value_tree.hpp"
 #include "platform/text.hpp"
 #include "platform/time_text.hpp"

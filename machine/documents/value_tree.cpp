@@ -8,9 +8,7 @@
 #include <new>
 
 #include "machine/documents/document.hpp"
-#include "platform/files.hpp"
-#include "platform/log.hpp"
-#include "platform/text.hpp"
+#include "machine/documents/source_text.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -36,10 +34,10 @@ struct Built {
 // Builds the tree from libyaml's events, so that a limit stops the reading where it is passed.
 class TreeBuilder {
  public:
-  TreeBuilder(std::string_view text, std::string_view source) : text_(text), source_(source) {
+  TreeBuilder(const std::string& text, std::string_view source) : text_(text), source_(source) {
     if (!yaml_parser_initialize(&parser_)) throw std::bad_alloc();
-    const char* start = text.empty() ? "" : text.data();
-    yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(start),
+
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(text.data()),
                                  text.size());
   }
   TreeBuilder(const TreeBuilder&) = delete;
@@ -78,10 +76,14 @@ class TreeBuilder {
               fmt::format("{}; save the file as UTF-8", parser_.problem));
     }
     std::string problem = parser_.problem;
-    if (parser_.context) {
+    if (parser_.context && parser_.context_mark.line != parser_.problem_mark.line) {
       problem += fmt::format(" {} from line {}", parser_.context, parser_.context_mark.line + 1);
     }
-    fail_at(source_, parser_.problem_mark.line + 1, "", problem);
+    const std::size_t place = parser_.problem_mark.line + 1;
+    if (const auto slip = likely_slip(text_, place); !slip.empty()) {
+      problem += fmt::format("; {}", slip);
+    }
+    fail_at(source_, place, "", problem);
   }
 
   std::size_t line() const { return event_.start_mark.line + 1; }
@@ -173,6 +175,9 @@ class TreeBuilder {
       if (key.kind == Kind::list || key.kind == Kind::map) {
         fail_at(source_, key.line, path, "a key must be plain text");
       }
+      if (key.text.starts_with(no_break_space)) {
+        fail_at(source_, key.line, path, "indented with no-break spaces; use plain ones");
+      }
       if (const auto [first, is_new] = lines.emplace(key.text, key.line); !is_new) {
         fail_at(source_, key.line, path_below(path, key.text),
                 fmt::format("repeated key, first set on line {}", first->second));
@@ -204,47 +209,11 @@ class TreeBuilder {
   Weight total_{.values = 0};
 };
 
-[[noreturn]] void fail_as_too_large(std::string_view source) {
-  throw DocumentError(
-      fmt::format("{}: larger than the limit of {} MiB", source, document_size_limit >> 20));
-}
-
 }  // namespace
 
 std::deque<DocumentValue> parse_value_tree(std::string_view text, std::string_view source) {
   if (text.size() > document_size_limit) fail_as_too_large(source);
-  return TreeBuilder(text, source).build();
-}
-
-std::string read_document_text(const std::string& path) {
-  auto text = platform::read_file(path, document_size_limit);
-  if (text) return std::move(*text);
-  if (text.error() == std::errc::file_too_large) fail_as_too_large(path);
-  throw DocumentError(fmt::format("{}: {}", path, text.error().message()));
-}
-
-void fail_at(std::string_view source, std::size_t line, std::string_view path,
-             std::string_view problem) {
-  throw DocumentError(
-      fmt::format("{}:{}: {}{}{}", source, line, path, path.empty() ? "" : ": ", problem));
-}
-
-std::string path_below(std::string_view path, std::string_view key) {
-  return std::string(path) + (path.empty() ? "" : ".") + excerpt(key);
-}
-
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t longest = 64;
-  return platform::printable(platform::valid_utf8(text.substr(0, longest))) +
-         (text.size() > longest ? "..." : "");
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
+  return TreeBuilder(join_surrogate_escapes(text), source).build();
 }
 
 }  // namespace plimsoll::machine

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "machine/documents/value_tree.hpp"
+#include "machine/documents/source_text.hpp"
 #include "platform/log.hpp"
 
 namespace plimsoll::machine {

@@ -2,6 +2,7 @@
 
 #include "machine/documents/watched_file.hpp"
 #include "machine/providers/machine_override.hpp"
+#include "platform/log.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -9,7 +10,10 @@ namespace {
 class OverrideProvider final : public Provider {
  public:
   explicit OverrideProvider(const std::string& path)
-      : file_(path, [this](const DocumentNode& node) { wanted_ = read_machine_override(node); }) {}
+      : file_(path, [this, path](const DocumentNode& node) {
+          wanted_ = read_machine_override(node);
+          if (node.is_null()) platform::log_warning(path + " is empty, and overrides nothing");
+        }) {}
 
   void describe(MachineInfo& machine, Problems& problems) override {
     apply_override(wanted_, machine);

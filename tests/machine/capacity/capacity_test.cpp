@@ -119,7 +119,7 @@ BOOST_AUTO_TEST_CASE(what_the_kubelet_refuses_is_refused_with_its_place) {
   BOOST_TEST(refusal("", {.system_reserved = "cpu=-1"}) == "--system-reserved: \"-1\" is negative");
   for (const auto* config : {"kubeReserved: {pods: 1}", "kubeReserved: cpu=1", "maxPods: -1",
                              "evictionHard: {memory.free: 1Gi}", "reservedSystemCPUs: 3-1",
-                             "evictionHard: {memory.available: 0}", "kind: Config",
+                             "evictionHard: {memory.available: 0}", "kind: Config", "# nothing",
                              "evictionHard: {memory.available: 101%}"}) {
     BOOST_TEST(refusal(config).starts_with("config:1: "), config);
   }

@@ -48,6 +48,21 @@ BOOST_AUTO_TEST_CASE(files_as_people_save_them_read_alike) {
   BOOST_TEST(parse("# nothing\n").entries().empty());
 }
 
+BOOST_AUTO_TEST_CASE(json_may_escape_a_character_as_two_halves) {
+  BOOST_TEST(parse(R"({"a": "\ud83d\uDE00 \\ud83d\\ude00 \u00e9"})").at("a").text() ==
+             "\U0001F600 \\ud83d\\ude00 \u00e9");
+  BOOST_TEST(value(R"(\ud83d\ude00)").text() == R"(\ud83d\ude00)");
+  BOOST_TEST(refusal(R"({"a": "\ud83d"})").starts_with("f:1: "));
+}
+
+BOOST_AUTO_TEST_CASE(slips_of_copying_are_named) {
+  BOOST_TEST(refusal("a:\n\tb: 1").ends_with("indent with spaces, not tabs"));
+  BOOST_TEST(refusal("```yaml\na: 1\n```").ends_with("remove the Markdown fence"));
+  BOOST_TEST(refusal("// c\n{\n\"a\": 1}").ends_with("a comment starts with #"));
+  BOOST_TEST(refusal("a:\u00a01\nb: 2").ends_with("no-break space by a plain one"));
+  BOOST_TEST(refusal("a:\n\u00a0\u00a0b: 2").starts_with("f:2: indented with no-break spaces"));
+}
+
 BOOST_AUTO_TEST_CASE(scalars_are_read_by_the_type_asked_for) {
   BOOST_TEST(value("010").integer() == 10U);
   BOOST_TEST(value("40.00").integer() == 40U);
