@@ -13,15 +13,18 @@ using machine::Container;
 using machine::DiskField;
 using machine::FilesystemField;
 using machine::MetricGroup;
-using machine::Sample;
 
 constexpr std::string_view device_label = "device";
 
 template <FilesystemField field, Scale scale = one>
-constexpr auto filesystem = each_row<&Sample::filesystems, device_label, field, scale>;
+void filesystem(Series& series, const Container& container) {
+  add_rows(series, container.latest().filesystems, device_label, field, scale);
+}
 
 template <DiskField field, Scale scale = one>
-constexpr auto disk = each_row<&Sample::disks, device_label, field, scale>;
+void disk(Series& series, const Container& container) {
+  add_rows(series, container.latest().disks, device_label, field, scale);
+}
 
 // A device can have only one series. The cgroup's own count wins over the whole device's.
 template <DiskField own_field, FilesystemField device_field>

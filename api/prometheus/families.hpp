@@ -45,12 +45,11 @@ void reading(Series& series, const machine::Container& container) {
   series.add(container.latest().counters[counter], scale);
 }
 
-// The writer of a family that has a series for each row of one of the sample's tables.
-template <auto table, const std::string_view& label, auto field, Scale scale = Scale::one>
-void each_row(Series& series, const machine::Container& container) {
-  for (const auto& row : container.latest().*table) {
-    series.add(row.readings[field], scale, {{label, row.name}});
-  }
+// A series for each row of one of the sample's tables, with the row's name as `label`.
+template <class Field>
+void add_rows(Series& series, const machine::Table<Field>& table, std::string_view label,
+              Field field, Scale scale = Scale::one) {
+  for (const auto& row : table) series.add(row.readings[field], scale, {{label, row.name}});
 }
 
 // A field, and the label value that tells it from the others of its family.

@@ -12,10 +12,10 @@ using machine::HugetlbField;
 using machine::MetricGroup;
 using machine::NumaField;
 
-constexpr std::string_view page_size_label = "pagesize";
-
 template <HugetlbField field>
-constexpr auto hugetlb = each_row<&machine::Sample::hugetlb, page_size_label, field>;
+void hugetlb(Series& series, const Container& container) {
+  add_rows(series, container.latest().hugetlb, "pagesize", field);
+}
 
 void page_faults(Series& series, const Container& container) {
   const auto& counters = container.latest().counters;

@@ -14,10 +14,10 @@ using machine::MetricGroup;
 using machine::TcpField;
 using machine::UdpField;
 
-constexpr std::string_view interface_label = "interface";
-
 template <InterfaceField field>
-constexpr auto traffic = each_row<&machine::Sample::interfaces, interface_label, field>;
+void traffic(Series& series, const Container& container) {
+  add_rows(series, container.latest().interfaces, "interface", field);
+}
 
 constexpr auto tcp_states = std::to_array<Labelled<TcpField>>({
     {TcpField::established, "established"},

@@ -82,6 +82,7 @@ class Cluster(contextlib.ExitStack):
             f"--token-auth-file={folder}/tokens.csv",
             "--authorization-mode=RBAC",
             "--endpoint-reconciler-type=none",
+            f"--client-ca-file={certificate}",
             f"--requestheader-client-ca-file={certificate}",
             "--requestheader-username-headers=X-Remote-User",
             "--requestheader-group-headers=X-Remote-Group",
