@@ -72,4 +72,6 @@ inline Response failure(unsigned status, std::string message) {
   return response;
 }
 
+inline Response not_found() { return failure(404, "404 page not found"); }
+
 }  // namespace plimsoll::api

@@ -103,7 +103,7 @@ Response Router::answer(const Request& request) {
   if (!target) return failure(400, "malformed path or query");
   const std::string path = without_prefix(target->path, base_prefix_);
   const Route* route = find(path);
-  if (route == nullptr) return failure(404, "404 page not found");
+  if (route == nullptr) return not_found();
   if (std::ranges::count(route->methods, request.method) == 0) return method_not_allowed(*route);
   if (stalled && route->basis == Basis::usage) return failure(503, "sampling has stalled");
 

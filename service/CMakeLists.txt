@@ -1,3 +1,8 @@
 plimsoll_layer(service)
 target_link_libraries(plimsoll_service PUBLIC plimsoll_api
                       PRIVATE Boost::json Boost::url CLI11::CLI11 OpenSSL::SSL)
+include(auth/dependencies.cmake OPTIONAL)
+
+add_executable(plimsoll $<IF:$<PLATFORM_ID:Windows>,main_windows.cpp,main_linux.cpp>)
+target_link_libraries(plimsoll PRIVATE plimsoll_service)
+set_target_properties(plimsoll PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

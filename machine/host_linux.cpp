@@ -1,0 +1,38 @@
+#include "machine/cgroups/cgroup_source.hpp"
+#include "machine/host.hpp"
+#include "machine/kernel/filesystem_monitor.hpp"
+#include "machine/providers/catalog.hpp"
+#include "machine/providers/cgroup.hpp"
+#include "machine/providers/procfs.hpp"
+#include "machine/providers/sysfs.hpp"
+
+namespace plimsoll::machine {
+
+const OperatingSystem Host::os = OperatingSystem::gnu_linux;
+
+struct Host::State {
+  HostSettings settings;
+  std::shared_ptr<FilesystemMonitor> filesystems =
+      std::make_shared<FilesystemMonitor>(settings.root);
+};
+
+Host::Host(HostSettings settings) : state_(new State{std::move(settings)}) {}
+
+Host::~Host() = default;
+
+ProviderChain Host::providers() const {
+  const HostSettings& settings = state_->settings;
+  return choose_providers(
+      {
+          {"procfs", [&] { return make_procfs_provider(settings, state_->filesystems); }},
+          {"sysfs", [&] { return make_sysfs_provider(settings); }},
+          {"cgroup", [&] { return make_cgroup_provider(settings); }},
+      },
+      settings);
+}
+
+std::unique_ptr<UsageSource> Host::usage(const Clock& clock) const {
+  return make_cgroup_source(state_->settings, clock, state_->filesystems);
+}
+
+}  // namespace plimsoll::machine

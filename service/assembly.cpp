@@ -1,0 +1,41 @@
+#include "service/assembly.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include <cstdlib>
+
+#include "api/cadvisor/routes.hpp"
+#include "api/capacity_route.hpp"
+#include "api/health_route.hpp"
+#include "api/kubelet/routes.hpp"
+#include "api/prometheus/routes.hpp"
+#include "api/providers_route.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+std::string choose_node_name(const Options& options, const machine::MachineInfo& machine) {
+  if (!options.node_name.empty()) return options.node_name;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
+  const char* from_environment = std::getenv("NODE_NAME");
+  if (from_environment != nullptr && *from_environment != '\0') return from_environment;
+  return boost::to_lower_copy(machine.hostname.value_or(""));  // as the kubelet registers it
+}
+
+}  // namespace
+
+Assembly::Assembly(const Options& options)
+    : subject(options),
+      node(subject.clock(), subject.providers(), subject.usage(), options.sampling),
+      node_name(choose_node_name(options, node.view()->machine->info)),
+      router(node, options.base_prefix) {
+  const machine::KubeletSettings kubelet = kubelet_settings(options, *node.view()->machine);
+  router.add(api::health_routes());
+  router.add(api::providers_routes());
+  router.add(api::capacity_routes(kubelet));
+  router.add(api::cadvisor_routes(node, options.host.metrics));
+  router.add(api::prometheus_routes(options.prometheus, kubelet));
+  router.add(api::kubelet_routes(options.prometheus, kubelet, node_name));
+}
+
+}  // namespace plimsoll::service

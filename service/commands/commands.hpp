@@ -1,0 +1,14 @@
+#pragma once
+
+#include "service/options.hpp"
+
+// Each prints to standard output, and throws when it fails.
+namespace plimsoll::service {
+
+void serve(const Options& options);
+void show(const Options& options);
+void reserve(const Options& options);
+void snapshot(const Options& options);
+void list_routes(const Options& options);
+
+}  // namespace plimsoll::service

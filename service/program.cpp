@@ -1,0 +1,51 @@
+#include "service/program.hpp"
+
+#include <fmt/format.h>
+
+#include "machine/host.hpp"
+#include "platform/log.hpp"
+#include "service/commands/commands.hpp"
+#include "service/flags/command_line.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+void run(const Options& options) {
+  switch (options.command) {
+    case Command::serve:
+      serve(options);
+      break;
+    case Command::show:
+      show(options);
+      break;
+    case Command::reserve:
+      reserve(options);
+      break;
+    case Command::snapshot:
+      throw std::runtime_error("snapshots need scenarios");
+    case Command::routes:
+      list_routes(options);
+      break;
+  }
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& arguments) {
+  std::optional<Options> options;
+  try {
+    options = parse_command_line(arguments, machine::Host::os);
+    if (options) run(*options);
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "output");
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "plimsoll: {}{}\n", platform::printable(error.what()),
+               options ? "" : " (see --help)");
+    return options ? failure_status : usage_status;
+  }
+}
+
+}  // namespace plimsoll::service
