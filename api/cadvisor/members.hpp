@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "api/json_writer.hpp"
+#include "api/prometheus/decimal.hpp"
 #include "machine/usage/readings.hpp"
 
 // Tables of the numbers in a JSON object. Most of every large answer is written from these.
@@ -50,18 +51,10 @@ std::optional<std::uint64_t> value_of(const Record& record, std::uint64_t Record
   return record.*field;
 }
 
-inline char* put_hundredths(char* out, std::uint64_t hundredths) {
-  out = put_integer(out, hundredths / 100);
-  if (hundredths % 100 == 0) return out;
-  *out++ = '.';
-  out = put_integer(out, hundredths / 10 % 10);
-  return hundredths % 10 == 0 ? out : put_integer(out, hundredths % 10);
-}
-
 template <class Field, std::size_t Count, class Source>
 void write_members(JsonWriter& json, const std::array<Member<Field>, Count>& members,
                    const Source& source) {
-  std::array<char, Count*(MemberKey::capacity + longest_integer + 1)> text;
+  std::array<char, Count*(MemberKey::capacity + longest_decimal)> text;
   char* end = text.data();
   for (const auto& [key, field, shown] : members) {
     const std::optional<std::uint64_t> known = value_of(source, field);
@@ -69,7 +62,8 @@ void write_members(JsonWriter& json, const std::array<Member<Field>, Count>& mem
     std::memcpy(end, key.text.data(), MemberKey::capacity);
     end += key.size;
     const std::uint64_t value = known.value_or(0) * (shown == Shown::ms_as_ns ? 1'000'000 : 1);
-    end = shown == Shown::hundredths ? put_hundredths(end, value) : put_integer(end, value);
+    end = shown == Shown::hundredths ? write_decimal(end, value, Scale::centi)
+                                     : put_integer(end, value);
   }
   if (end != text.data()) json.raw({text.data() + 1, end});
 }
