@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "machine/documents/document.hpp"
+#include "machine/scenario/workload.hpp"
+#include "machine/usage/container_spec.hpp"
+
+namespace plimsoll::machine {
+
+struct Resources {
+  std::optional<std::uint64_t> millicores;
+  std::optional<std::uint64_t> memory;
+
+  bool operator==(const Resources&) const = default;
+};
+
+// One item of a scenario's `containers`.
+struct ContainerEntry {
+  DocumentNode source;  // for errors
+  std::string name;     // may be empty in a pod
+  // Empty for a plain cgroup. What the file leaves out of it is empty too.
+  std::optional<Identity> identity;
+  std::optional<std::uint64_t> replicas;
+  Resources requests;
+  Resources limits;
+  std::shared_ptr<const Workload> workload;
+  std::map<Duration, bool> deaths;  // true for an OOM kill; the workload's stop is among them
+
+  const PodMembership* pod() const { return identity && identity->pod ? &*identity->pod : nullptr; }
+};
+
+// Throws DocumentError, also when the list as a whole is past a limit.
+std::vector<ContainerEntry> read_container_entries(const DocumentNode& list, Duration uptime);
+
+}  // namespace plimsoll::machine

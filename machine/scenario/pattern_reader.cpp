@@ -1,0 +1,128 @@
+#include "machine/scenario/pattern_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "machine/cpu_set.hpp"
+#include "machine/documents/amounts.hpp"
+#include "platform/text.hpp"
+#include "platform/time_text.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t largest_byte_amount = std::uint64_t{256} << 40;
+
+std::optional<Duration> parse_with_days(std::string_view text) {
+  const std::size_t mark = text.find('d');
+  if (mark == std::string_view::npos) return platform::parse_duration(text);
+  const auto hours = platform::parse_duration(fmt::format("{}h", text.substr(0, mark)));
+  const std::string_view tail = text.substr(mark + 1);
+  const auto rest = platform::parse_duration(tail.empty() ? "0" : tail);
+  if (!hours || !rest || *rest < 0s) return std::nullopt;
+  if (std::chrono::abs(*hours) > longest_scenario_span || *rest > longest_scenario_span) {
+    return Duration::max();
+  }
+  return *hours * 24 + (text.starts_with('-') ? -*rest : *rest);
+}
+
+Seconds parse_offset(std::string_view text, const DocumentNode& place) {
+  const auto offset = parse_with_days(platform::trim(text));
+  if (!offset) place.fail(fmt::format("\"{}\" is not a time such as 90s, -1h30m or 7d", text));
+  if (*offset > longest_scenario_span || *offset < -longest_scenario_span) {
+    place.fail(fmt::format("{} is past the limit of {}d", text, longest_scenario_span / 24h));
+  }
+  if (*offset % 1s != 0s) place.fail(fmt::format("{} is not a whole number of seconds", text));
+  return std::chrono::duration_cast<Seconds>(*offset);
+}
+
+Seconds read_period(const DocumentNode& pattern, Seconds fallback) {
+  const auto every = pattern.find("every");
+  if (!every) return fallback;
+  const Seconds period = read_span(*every);
+  if (period == 0s) every->fail("must be at least 1s");
+  return period;
+}
+
+std::vector<Pattern::Point> read_points(const DocumentNode& node, Seconds period,
+                                        AmountReader read_amount) {
+  if (!node.is_map() || node.entries().empty()) {
+    node.fail("expected times with their values, such as {0s: 1, 5m: 2}");
+  }
+  std::map<Seconds, std::uint64_t> values;  // tools that write JSON reorder its keys
+  for (const DocumentNode& entry : node.entries()) {
+    if (!values.emplace(parse_offset(entry.key(), entry), read_amount(entry)).second) {
+      entry.fail("this time is given twice");
+    }
+  }
+  if (period > 0s && values.rbegin()->first - values.begin()->first > period) {
+    node.fail("its times span more than `every`");
+  }
+  std::vector<Pattern::Point> points;
+  points.reserve(values.size());
+  for (const auto& [time, value] : values) points.push_back({time, value});
+  return points;
+}
+
+std::pair<std::uint64_t, std::uint64_t> read_range(const DocumentNode& node,
+                                                   AmountReader read_amount) {
+  if (!node.is_list() || node.items().size() != 2) node.fail("expected two values, [from, to]");
+  const auto ends = node.items();
+  return {read_amount(ends[0]), read_amount(ends[1])};
+}
+
+}  // namespace
+
+Seconds read_offset(const DocumentNode& node) { return parse_offset(node.text(), node); }
+
+Seconds read_span(const DocumentNode& node) {
+  const Seconds span = read_offset(node);
+  if (span < 0s) node.fail("must not be negative");
+  return span;
+}
+
+std::uint64_t read_cpu_amount(const DocumentNode& node) {
+  const std::uint64_t millicores = read_millicores(node);
+  if (millicores > std::uint64_t{cpu_id_limit} * 1000) {
+    node.fail(fmt::format("past the limit of {} cores", cpu_id_limit));
+  }
+  return millicores;
+}
+
+std::uint64_t read_byte_amount(const DocumentNode& node) {
+  const std::uint64_t bytes = read_size(node);
+  if (bytes > largest_byte_amount) {
+    node.fail(fmt::format("past the limit of {}Ti", largest_byte_amount >> 40));
+  }
+  return bytes;
+}
+
+Pattern read_pattern(const DocumentNode& node, AmountReader read_amount) {
+  if (!node.is_map()) return Pattern(read_amount(node));
+  node.allow_keys({"steps", "ramp", "wave", "noise", "every", "seed"});
+  std::vector<DocumentNode> shapes = node.entries();
+  std::erase_if(shapes,
+                [](const auto& each) { return each.key() == "every" || each.key() == "seed"; });
+  if (shapes.size() != 1) node.fail("a pattern has exactly one of steps, ramp, wave and noise");
+  const DocumentNode& shape = shapes.front();
+
+  const auto seed = node.find("seed");
+  if (shape.key() == "noise") {
+    const auto [low, high] = read_range(shape, read_amount);
+    // Its whole cycle must fit in a Duration.
+    const Seconds step = read_period(node, 1min);
+    if (step > 24h) node.at("every").fail("past the limit of 1d for noise");
+    return Pattern::noise(low, high, step, seed ? seed->integer() : 0);
+  }
+  if (seed) seed->fail("only noise has a seed");
+  if (shape.key() == "wave") {
+    const auto [low, high] = read_range(shape, read_amount);
+    return Pattern::wave(low, high, read_period(node, 1h));
+  }
+  const Seconds period = read_period(node, 0s);
+  const auto points = read_points(shape, period, read_amount);
+  return shape.key() == "ramp" ? Pattern::ramp(points, period) : Pattern(points, period);
+}
+
+}  // namespace plimsoll::machine

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "machine/node.hpp"
+#include "machine/scenario/scenario.hpp"
+#include "machine/scenario/trace.hpp"
+#include "machine/usage/metric_groups.hpp"
+
+namespace plimsoll::machine {
+
+// Plays one scenario, as if it had been sampled on every beat since its machine booted.
+class Simulation {
+ public:
+  Simulation(std::shared_ptr<const Scenario> scenario, const SamplingSettings& settings,
+             MetricGroups groups);
+
+  const Scenario& scenario() const { return *scenario_; }
+
+  // Tells of the ticks up to `now` that it has not told of yet. The cost does not grow past that of
+  // a day, however many there are.
+  void catch_up(SteadyTime now, UsageSink& sink);
+
+  SourceStatus status() const;
+
+ private:
+  std::shared_ptr<const Scenario> scenario_;
+  Duration interval_;
+  Duration sampled_span_;
+  MetricGroups groups_;
+  std::optional<Tick> told_;
+  SourceStatus status_;
+};
+
+// One for each listed container that is running: those in `container`, or all of them for "/".
+std::vector<Process> staged_processes(const Scenario& scenario, SteadyTime now,
+                                      std::string_view container);
+
+}  // namespace plimsoll::machine

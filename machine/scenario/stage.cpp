@@ -1,0 +1,141 @@
+#include "machine/scenario/stage.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "machine/documents/watched_file.hpp"
+#include "machine/scenario/pattern_reader.hpp"
+#include "machine/scenario/simulation.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Leaves room for a scenario's past and future within what WallTime holds.
+constexpr WallTime latest_frozen_time = std::chrono::sys_days(std::chrono::year(2200) / 1 / 1);
+
+class StageClock final : public Clock {
+ public:
+  explicit StageClock(std::optional<WallTime> frozen_at) : frozen_at_(frozen_at) {
+    if (frozen_at && (*frozen_at < WallTime() || *frozen_at >= latest_frozen_time)) {
+      throw std::invalid_argument("the clock must be set to a year from 1970 to 2199");
+    }
+  }
+
+  Instant now() const override {
+    return (frozen_at_ ? Instant{*frozen_at_} : platform::SystemClock().now()) + lead_.load();
+  }
+
+  bool is_frozen() const { return frozen_at_.has_value(); }
+
+  void advance(Duration span) {
+    Duration lead = lead_;
+    do {
+      if (span < 0s || span > longest_scenario_span - lead) {
+        throw std::invalid_argument(fmt::format("the clock only moves forward, by up to {}d in all",
+                                                longest_scenario_span / 24h));
+      }
+    } while (!lead_.compare_exchange_weak(lead, lead + span));
+  }
+
+ private:
+  std::optional<WallTime> frozen_at_;
+  std::atomic<Duration> lead_{0s};
+};
+
+class ScenarioProvider final : public Provider {
+ public:
+  ScenarioProvider(const Stage& stage, WatchedFile& file) : stage_(stage), file_(file) {}
+
+  void describe(MachineInfo& machine, Problems& problems) override {
+    machine = stage_.scenario()->machine;
+    if (file_.error()) problems.push_back({file_.path(), *file_.error()});
+  }
+
+  bool has_news() override { return file_.poll(); }
+
+ private:
+  const Stage& stage_;
+  WatchedFile& file_;
+};
+
+class ScenarioSource final : public UsageSource {
+ public:
+  ScenarioSource(const Stage& stage, const SamplingSettings& settings, MetricGroups groups)
+      : stage_(stage), settings_(settings), groups_(groups) {}
+
+  void sample(const Machine&, UsageSink& sink) override {
+    auto scenario = stage_.scenario();
+    if (!simulation_ || &simulation_->scenario() != scenario.get()) {
+      sink.clear();
+      simulation_.emplace(std::move(scenario), settings_, groups_);
+    }
+    simulation_->catch_up(stage_.clock().now().steady, sink);
+  }
+
+  SourceStatus status() const override {
+    return simulation_ ? simulation_->status() : SourceStatus{};
+  }
+
+  std::vector<Process> processes(std::string_view container) const override {
+    const auto scenario = stage_.scenario();
+    return staged_processes(*scenario, stage_.clock().now().steady, container);
+  }
+
+ private:
+  const Stage& stage_;
+  SamplingSettings settings_;
+  MetricGroups groups_;
+  std::optional<Simulation> simulation_;
+};
+
+}  // namespace
+
+struct Stage::State {
+  StageClock clock;
+  SamplingSettings settings;
+  MetricGroups groups;
+  std::mutex mutex;
+  std::shared_ptr<const Scenario> scenario;
+  std::optional<WatchedFile> file;
+};
+
+Stage::Stage(const std::string& path, std::optional<WallTime> frozen_at,
+             const SamplingSettings& settings, MetricGroups groups)
+    : state_(new State{StageClock(frozen_at), settings, groups}) {
+  state_->file.emplace(path, [this](const DocumentNode& document) { replace(document); });
+}
+
+Stage::~Stage() = default;
+
+const Clock& Stage::clock() const { return state_->clock; }
+
+ProviderChain Stage::providers() {
+  std::vector<NamedProvider> providers;
+  providers.push_back({"scenario", std::make_unique<ScenarioProvider>(*this, *state_->file)});
+  return ProviderChain(std::move(providers));
+}
+
+std::unique_ptr<UsageSource> Stage::usage() {
+  return std::make_unique<ScenarioSource>(*this, state_->settings, state_->groups);
+}
+
+bool Stage::is_frozen() const { return state_->clock.is_frozen(); }
+
+std::shared_ptr<const Scenario> Stage::scenario() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->scenario;
+}
+
+void Stage::advance(Duration span) { state_->clock.advance(span); }
+
+void Stage::replace(const DocumentNode& document) {
+  auto scenario = std::make_shared<const Scenario>(read_scenario(document, state_->clock.now()));
+  const std::scoped_lock lock(state_->mutex);
+  state_->scenario.swap(scenario);
+}
+
+}  // namespace plimsoll::machine

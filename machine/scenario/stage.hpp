@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "machine/node.hpp"
+#include "machine/usage/metric_groups.hpp"
+
+namespace plimsoll::machine {
+
+class DocumentNode;
+struct Scenario;
+
+// A node that exists only in a scenario file, which is followed as it is edited. It must outlive
+// what it hands out. Safe to use from any thread.
+class Stage {
+ public:
+  // Throws DocumentError if the file is missing or bad, and std::invalid_argument if `frozen_at` is
+  // out of range.
+  Stage(const std::string& path, std::optional<WallTime> frozen_at,
+        const SamplingSettings& settings, MetricGroups groups);
+  ~Stage();
+
+  const Clock& clock() const;
+  ProviderChain providers();
+  std::unique_ptr<UsageSource> usage();
+
+  bool is_frozen() const;
+  std::shared_ptr<const Scenario> scenario() const;
+
+  // Nodes show the effect of these two after their next refresh.
+
+  // Throws std::invalid_argument if that would take the clock too far.
+  void advance(Duration span);
+  // The new scenario begins now, and holds until the file changes. Throws DocumentError.
+  void replace(const DocumentNode& document);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace plimsoll::machine

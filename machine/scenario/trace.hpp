@@ -1,0 +1,67 @@
+#pragma once
+
+#include "machine/scenario/workload.hpp"
+#include "machine/usage/source.hpp"
+
+namespace plimsoll::machine {
+
+// Samples are taken at ticks: tick n is n intervals after the scenario's start.
+using Tick = std::int64_t;
+
+// The ticks that one round tells of.
+struct Round {
+  Duration interval;
+  Tick first = 0;
+  Tick first_sample = 0;  // those before it matter to summaries alone
+  Tick last = 0;
+
+  Duration time_of(Tick tick) const { return interval * tick; }
+  Tick first_tick_from(Duration time) const { return -floor_divide(-time, interval); }
+};
+
+// A value at each tick, held as its changes, so that sums cost no more than their parts.
+class Series {
+ public:
+  struct Change {
+    Tick tick = 0;
+    std::uint64_t delta = 0;  // wraps for a fall
+
+    bool operator==(const Change&) const = default;
+  };
+
+  // Ticks come in rising order.
+  void append(Tick tick, std::uint64_t delta) {
+    if (delta != 0) changes_.push_back({tick, delta});
+  }
+
+  const std::vector<Change>& changes() const { return changes_; }
+  std::uint64_t at(Tick tick) const;
+  Series& operator+=(const Series& other);
+  bool operator==(const Series&) const = default;
+
+ private:
+  std::vector<Change> changes_;
+};
+
+// A round's ticks before its first sample.
+struct Past {
+  Series millicores;  // over the interval that ends at the tick
+  Series memory;
+
+  bool operator==(const Past&) const = default;
+};
+
+// What a cgroup uses during a round.
+struct Trace {
+  Past past;
+  std::vector<Usage> samples;
+
+  explicit Trace(const Round& round);
+  Trace(const Round& round, const Workload& workload);
+  Trace& operator+=(const Trace& other);
+};
+
+// The past from `first` on, in few runs. `origin` is the time of tick 0.
+std::vector<SteadyRun> runs_of(const Past& past, const Round& round, Tick first, SteadyTime origin);
+
+}  // namespace plimsoll::machine
