@@ -19,34 +19,27 @@ constexpr std::ptrdiff_t deepest_name = 32;
 constexpr std::uint64_t most_steps = 10'000'000;
 constexpr std::uint64_t most_changes_per_day = 100'000'000;
 
-bool is_segment(std::string_view text) {
-  return !text.empty() && text.size() <= longest_segment && text != "." && text != ".." &&
-         text.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
-}
-
 std::string read_segment(const DocumentNode& node) {
-  if (!is_segment(node.text())) node.fail("expected a name of up to 255 bytes, without slashes");
+  if (!is_name_segment(node.text()))
+    node.fail("expected a name of up to 255 bytes, without slashes");
   return node.text();
 }
 
 std::string read_name(const DocumentNode& node) {
-  const std::string& name = node.text();
-  if (name.size() > longest_name || std::ranges::count(name, '/') > deepest_name) {
-    node.fail(fmt::format("past the limit of {} bytes or {} levels", longest_name, deepest_name));
+  if (!is_cgroup_name(node.text())) {
+    node.fail(fmt::format(
+        "expected a cgroup's path, such as /docker/api, of up to {} bytes and {} levels",
+        longest_name, deepest_name));
   }
-  for (std::string_view path = name; path != "/"; path = parent_of(path)) {
-    if (!path.starts_with('/') || path.starts_with("//") || !is_segment(leaf_of(path))) {
-      node.fail("expected a cgroup's path, such as /docker/api");
-    }
-  }
-  return name;
+  return node.text();
 }
 
 PodMembership read_pod(const DocumentNode& entry, const DocumentNode& node) {
   std::string_view name = node.text();
   const std::string_view space =
       name.find('/') == std::string_view::npos ? "default" : platform::take_until(name, '/');
-  if (!is_segment(space) || !is_segment(name)) node.fail("expected NAMESPACE/NAME, or NAME");
+  if (!is_name_segment(space) || !is_name_segment(name))
+    node.fail("expected NAMESPACE/NAME, or NAME");
   PodMembership pod{std::string(name), std::string(space), "", "main"};
   if (const auto uid = entry.find("uid")) pod.uid = read_segment(*uid);
   if (const auto container = entry.find("container")) pod.container = read_segment(*container);
@@ -78,7 +71,9 @@ std::optional<Identity> read_identity(const DocumentNode& node, std::string_view
     identity.health = read_word(*health, {"starting", "healthy", "unhealthy"});
   }
   if (const auto runtime = node.find("runtime")) {
-    identity.runtime = read_word(*runtime, {"docker", "podman", "containerd", "crio", "none"});
+    std::vector words(scenario_runtimes.begin(), scenario_runtimes.end());
+    words.emplace_back("none");
+    identity.runtime = read_word(*runtime, words);
   }
   const bool plain = identity.runtime == "none";
   if (plain && identity != Identity{.runtime = "none"}) {
@@ -181,6 +176,20 @@ ContainerEntry read_entry(const DocumentNode& node, Duration uptime) {
 }
 
 }  // namespace
+
+bool is_name_segment(std::string_view text) {
+  return !text.empty() && text.size() <= longest_segment && text != "." && text != ".." &&
+         text.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+}
+
+bool is_cgroup_name(std::string_view name) {
+  if (name.size() > longest_name || std::ranges::count(name, '/') > deepest_name) return false;
+  for (; name != "/"; name = parent_of(name)) {
+    if (!name.starts_with('/') || name.starts_with("//") || !is_name_segment(leaf_of(name)))
+      return false;
+  }
+  return true;
+}
 
 std::vector<ContainerEntry> read_container_entries(const DocumentNode& list, Duration uptime) {
   std::vector<ContainerEntry> entries;

@@ -9,6 +9,13 @@
 
 namespace plimsoll::machine {
 
+inline constexpr auto scenario_runtimes =
+    std::to_array<std::string_view>({"docker", "podman", "containerd", "crio"});
+
+// What a scenario takes for a cgroup's path, and for a part of one.
+bool is_cgroup_name(std::string_view name);
+bool is_name_segment(std::string_view text);
+
 struct Resources {
   std::optional<std::uint64_t> millicores;
   std::optional<std::uint64_t> memory;

@@ -6,6 +6,12 @@
 
 namespace plimsoll::machine {
 
+namespace {
+
+constexpr std::size_t id_digits = 64;
+
+}  // namespace
+
 // FNV-1a seeds SplitMix64. std::hash differs between standard libraries.
 std::string made_up_hex(std::string_view seed, std::size_t digits) {
   std::uint64_t state = 0xcbf29ce484222325;
@@ -25,6 +31,13 @@ std::string made_up_uuid(std::string_view seed) {
   const std::string hex = made_up_hex(seed, 30);
   return fmt::format("{}-{}-4{}-8{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 3),
                      hex.substr(15, 3), hex.substr(18));
+}
+
+std::string made_up_container_id(std::string_view seed) { return made_up_hex(seed, id_digits); }
+
+bool is_container_id(std::string_view text) {
+  return text.size() == id_digits &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 }  // namespace plimsoll::machine

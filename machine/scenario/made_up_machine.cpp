@@ -14,7 +14,9 @@ MachineInfo common_defaults(const std::string& hostname) {
   const std::string mac = made_up_hex(hostname + " mac", 6);
   return {
       .vendor_id = "GenuineIntel",
+      .num_cores = 4,
       .cpu_frequency_khz = 3'000'000,
+      .memory_capacity = 16 * gibibyte,
       .swap_capacity = 0,
       .system_uuid = made_up_uuid(hostname + " system"),
       .network_devices = {{{"eth0",
@@ -45,8 +47,9 @@ MachineInfo windows_defaults(const std::string& hostname, std::uint64_t storage)
   machine.network_devices->front().name = "Ethernet";
   machine.machine_id = hostname;
   machine.boot_id = "1";
+  // "/" is where folders such as the kubelet's are looked for.
   machine.filesystems =
-      std::vector<Filesystem>{{.device = "C:", .capacity = storage, .mountpoints = {"C:\\"}}};
+      std::vector<Filesystem>{{.device = "C:", .capacity = storage, .mountpoints = {"C:\\", "/"}}};
   machine.os_version = "Windows Server 2022 Datacenter";
   machine.kernel_version = "10.0.20348.2849";
   return machine;
@@ -55,26 +58,20 @@ MachineInfo windows_defaults(const std::string& hostname, std::uint64_t storage)
 }  // namespace
 
 MachineInfo made_up_machine(MachineOverride wanted, WallTime boot_time) {
-  MachineInfo machine;
-  apply_override(wanted, machine);
-  if (machine.num_cores.value_or(0) == 0) wanted.stated.num_cores = 4;
-  if (machine.memory_capacity.value_or(0) == 0) wanted.stated.memory_capacity = 16 * gibibyte;
-  machine = {};
-  apply_override(wanted, machine);
-
+  MachineInfo& stated = wanted.stated;
   const auto make_defaults =
-      machine.os == OperatingSystem::windows ? windows_defaults : linux_defaults;
-  const MachineInfo defaults = make_defaults(machine.hostname.value_or("node-1"),
-                                             machine.ephemeral_storage.value_or(100 * gibibyte));
-  for_each_field([&](std::string_view, auto member) {
-    if (!(machine.*member)) machine.*member = defaults.*member;
-  });
+      stated.os == OperatingSystem::windows ? windows_defaults : linux_defaults;
+  MachineInfo machine = make_defaults(stated.hostname.value_or("node-1"),
+                                      stated.ephemeral_storage.value_or(100 * gibibyte));
   machine.boot_time = boot_time;
-
-  // The kubelet's folder has to be on some filesystem.
-  if (!machine.filesystems->empty() && main_filesystem(machine) == nullptr) {
-    machine.filesystems->front().mountpoints.emplace_back("/");
+  if (!stated.topology) {
+    // Stating these has a topology laid out for them.
+    stated.num_cores = stated.num_cores.value_or(
+        std::max({machine.num_cores.value_or(0), stated.num_physical_cores.value_or(0),
+                  stated.num_sockets.value_or(0)}));
+    stated.memory_capacity = stated.memory_capacity.value_or(*machine.memory_capacity);
   }
+  apply_override(wanted, machine);
   return machine;
 }
 

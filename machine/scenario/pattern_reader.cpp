@@ -12,8 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint64_t largest_byte_amount = std::uint64_t{256} << 40;
-
 std::optional<Duration> parse_with_days(std::string_view text) {
   const std::size_t mark = text.find('d');
   if (mark == std::string_view::npos) return platform::parse_duration(text);

@@ -8,6 +8,8 @@ namespace plimsoll::machine {
 // The furthest that a scenario's times, and its clock, may be from its beginning.
 inline constexpr Seconds longest_scenario_span = std::chrono::hours(24) * 3650;
 
+inline constexpr std::uint64_t largest_byte_amount = std::uint64_t{256} << 40;
+
 // Whole seconds, in Go's spelling with days added: "90s", "-1h30m", "7d".
 Seconds read_offset(const DocumentNode& node);
 

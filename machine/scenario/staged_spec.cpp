@@ -11,22 +11,16 @@
 namespace plimsoll::machine {
 namespace {
 
-constexpr std::size_t id_digits = 64;
 constexpr std::uint64_t least_shares = 2;
-
-bool is_id(std::string_view text) {
-  return text.size() == id_digits &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
 
 // Docker restarts a container under its old id, and the kubelet makes a new one.
 std::string id_of(const Placement& placement, std::uint64_t restarts) {
   const std::string& stated = placement.entry->identity->id;
   if (!stated.empty() && !placement.implied) return stated;
-  if (is_id(leaf_of(placement.name))) return std::string(leaf_of(placement.name));
-  if (!placement.name.empty()) return made_up_hex(placement.name, id_digits);
-  return made_up_hex(
-      fmt::format("{}/{}/{}", placement.pod->uid, placement.pod->container, restarts), id_digits);
+  if (is_container_id(leaf_of(placement.name))) return std::string(leaf_of(placement.name));
+  if (!placement.name.empty()) return made_up_container_id(placement.name);
+  return made_up_container_id(
+      fmt::format("{}/{}/{}", placement.pod->uid, placement.pod->container, restarts));
 }
 
 void add_pod_labels(Identity& identity) {
