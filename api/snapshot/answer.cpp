@@ -1,0 +1,56 @@
+#include "api/snapshot/answer.hpp"
+
+#include <boost/json/parse.hpp>
+#include <fmt/format.h>
+
+#include "platform/time_text.hpp"
+
+namespace plimsoll::api::answer {
+
+json::object fetch_object(const Get& get, const std::string& target) {
+  json::error_code error;
+  json::value value = json::parse(get(target), error);
+  if (!value.is_object()) {
+    throw std::runtime_error(fmt::format("{} did not answer with a JSON object", target));
+  }
+  return std::move(value.get_object());
+}
+
+json::value try_fetch(const Get& get, const std::string& target) {
+  try {
+    return json::parse(get(target));
+  } catch (const std::runtime_error&) {
+    return nullptr;
+  }
+}
+
+const json::value& value_at(const json::value& root, std::string_view pointer) {
+  static const json::value none;
+  json::error_code error;
+  const json::value* value = root.find_pointer(pointer, error);
+  return value != nullptr ? *value : none;
+}
+
+const json::array& list_at(const json::value& root, std::string_view pointer) {
+  static const json::array none;
+  const json::value& value = value_at(root, pointer);
+  return value.is_array() ? value.get_array() : none;
+}
+
+std::string text_at(const json::value& root, std::string_view pointer) {
+  const json::string* text = value_at(root, pointer).if_string();
+  return text != nullptr ? std::string(*text) : "";
+}
+
+std::optional<std::uint64_t> number_at(const json::value& root, std::string_view pointer) {
+  json::error_code error;
+  const auto number = value_at(root, pointer).to_number<std::uint64_t>(error);
+  return error ? std::nullopt : std::optional(number);
+}
+
+std::optional<platform::WallTime> time_at(const json::value& root, std::string_view pointer) {
+  const auto time = platform::parse_time(text_at(root, pointer));
+  return time > platform::WallTime() ? time : std::nullopt;  // not Go's zero time
+}
+
+}  // namespace plimsoll::api::answer

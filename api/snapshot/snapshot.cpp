@@ -1,0 +1,69 @@
+#include "api/snapshot/snapshot.hpp"
+
+#include <map>
+
+#include "api/snapshot/anonymizer.hpp"
+#include "api/snapshot/container_entries.hpp"
+#include "api/snapshot/yaml_writer.hpp"
+#include "machine/machine_info.hpp"
+
+namespace plimsoll::api {
+namespace {
+
+using namespace answer;
+
+// Adds each filesystem's mountpoint, and returns the device that holds "/".
+std::string add_mountpoints(const Get& get, json::object& machine) {
+  std::map<std::string, std::string> mountpoints;
+  std::string main_device;
+  const json::value storage = try_fetch(get, "/api/v2.0/storage");
+  for (const json::value& each : list_at(storage, "")) {
+    const std::string device = text_at(each, "/device");
+    const std::string& mountpoint = mountpoints[device] = text_at(each, "/mountpoint");
+    if (mountpoint == "/" || mountpoint == "C:\\") main_device = device;
+  }
+  json::value* filesystems = machine.if_contains("filesystems");
+  if (filesystems == nullptr || !filesystems->is_array()) return main_device;
+  for (json::value& each : filesystems->get_array()) {
+    const std::string& mountpoint = mountpoints[text_at(each, "/device")];
+    if (!mountpoint.empty() && each.is_object())
+      each.get_object()["mountpoints"] = json::array{mountpoint};
+  }
+  return main_device;
+}
+
+json::object describe_machine(const Get& get) {
+  json::object described;
+  const json::value attributes = try_fetch(get, "/api/v2.0/attributes");
+  const std::string os_version = text_at(attributes, "/container_os_version");
+  if (os_version.starts_with("Windows")) described["os"] = "windows";
+  described["os_version"] = os_version;
+  described["kernel_version"] = text_at(attributes, "/kernel_version");
+
+  // Another version may have fields that a scenario refuses.
+  const json::object answer = fetch_object(get, "/api/v2.0/machine");
+  if (!answer.contains("num_cores")) throw std::runtime_error("/api/v2.0/machine has no num_cores");
+  machine::for_each_cadvisor_field([&](std::string_view name, auto) {
+    const json::value* value = answer.if_contains(name);
+    if (value == nullptr) return;
+    // Go writes null for what is empty, where a scenario would make something up.
+    const bool is_map = name == "disk_map" || name == "memory_by_type";
+    const json::value empty = is_map ? json::value(json::object()) : json::value(json::array());
+    described[name] = value->is_null() ? empty : *value;
+  });
+  return described;
+}
+
+}  // namespace
+
+std::string snapshot(const Get& get, bool anonymize) {
+  json::object described = describe_machine(get);
+  const std::string main_device = add_mountpoints(get, described);
+  json::object scenario;
+  scenario["machine"] = std::move(described);
+  describe_containers(get, main_device, scenario);
+  if (anonymize) anonymize_scenario(scenario);
+  return to_yaml(scenario);
+}
+
+}  // namespace plimsoll::api

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace plimsoll::api {
+
+// The body of the answer to a GET, such as "/api/v2.0/machine". Throws unless its status is 200.
+using Get = std::function<std::string(const std::string& target)>;
+
+// A scenario, in YAML, that reproduces the node behind a cAdvisor API. Rates need two samples.
+// Throws std::runtime_error if the machine or the containers cannot be had.
+std::string snapshot(const Get& get, bool anonymize);
+
+}  // namespace plimsoll::api
