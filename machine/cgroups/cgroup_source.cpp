@@ -7,8 +7,7 @@
 #include "machine/cgroups/departures.hpp"
 #include "machine/cgroups/oom_balance.hpp"
 #include "machine/cgroups/selection.hpp"
-#include "machine/cgroups/tracked_cgroup.hpp"
-#include "machine/cgroups/tree.hpp"
+#include "machine/cgroups/tracked_cgroups.hpp"
 #include "machine/kernel/process_list.hpp"
 #include "machine/paths.hpp"
 #include "platform/log.hpp"
@@ -73,10 +72,10 @@ class CgroupSource final : public UsageSource {
     CgroupFiles root(reader_, layout_, "/", review ? Depth::review : Depth::changes);
     const bool kills_grew = counts_ooms() && oom_balance_.open(root, reader_, system_);
 
-    const CgroupChanges changes = tree_.update(review);
-    std::vector<Gone> gone = apply(changes, machine, now);
+    const auto removed = apply_changes(tree_.update(review), settings_,
+                                       machine.info.boot_time.value_or(WallTime()), cgroups_);
     prepare_visits(now.steady, kills_grew);
-    see_off(std::move(gone), now, sink);
+    see_off(removed, now, sink);
 
     read_node();
     if (TaskCensus::is_wanted(settings_)) take_census(now.steady);
@@ -105,66 +104,7 @@ class CgroupSource final : public UsageSource {
   }
 
  private:
-  struct Gone {
-    std::unique_ptr<ContainerProbe> probe;  // null if it was never shown
-    bool may_hide_kills = true;
-  };
-
   bool counts_ooms() const { return settings_.metrics.has(MetricGroup::oom_event); }
-
-  std::vector<Gone> apply(const CgroupChanges& changes, const Machine& machine, Instant now) {
-    std::vector<Gone> gone;
-    const std::set<std::string_view> removed(changes.removed.begin(), changes.removed.end());
-    std::set<std::string_view> parents;
-    for (const std::string_view name : removed) parents.insert(parent_of(name));
-    for (const std::string_view name : removed) {
-      if (name == "/") continue;
-      const auto found = cgroups_.find(name);
-      if (found == cgroups_.end()) {
-        gone.emplace_back();
-        continue;
-      }
-      // Tasks live at the leaves.
-      gone.push_back(
-          {std::move(found->second.probe), found->second.ooms && !parents.contains(name)});
-      cgroups_.erase(found);
-    }
-
-    const WallTime boot = machine.info.boot_time.value_or(WallTime::min());
-    for (const auto& [name, created] : changes.added) add(name, std::max(created, boot));
-    if (cgroups_.empty()) add("/", machine.info.boot_time.value_or(now.wall));
-    if (!changes.removed.empty() || !changes.added.empty()) link_parents();
-    for (const std::string& name : changes.written) {
-      if (const auto found = cgroups_.find(name); found != cgroups_.end()) {
-        found->second.depth = Depth::afresh;
-      }
-    }
-    return gone;
-  }
-
-  void add(const std::string& name, WallTime created) {
-    const auto [entry, is_new] = cgroups_.try_emplace(name);
-    if (!is_new) return;
-    TrackedCgroup& cgroup = entry->second;
-    cgroup.is_plumbing = is_runtime_plumbing(name);
-    cgroup.has_runtime = !cgroup.is_plumbing && names_a_container(name);
-    if (is_shown(name, settings_)) cgroup.probe = std::make_unique<ContainerProbe>(name, created);
-    if (TaskCensus::is_wanted(settings_)) cgroup.census = std::make_unique<TaskCensus>();
-  }
-
-  // While cgroups are being removed, one may outlast its parent by a round.
-  void link_parents() {
-    for (auto& [name, cgroup] : cgroups_) {
-      cgroup.parent = nullptr;
-      for (std::string_view above = name; above != "/" && !cgroup.parent;) {
-        above = parent_of(above);
-        if (const auto found = cgroups_.find(above); found != cgroups_.end()) {
-          cgroup.parent = &found->second;
-          cgroup.parent->had_children = true;
-        }
-      }
-    }
-  }
 
   void prepare_visits(SteadyTime now, bool kills_grew) {
     const bool watched = !tree_.blindness();
@@ -182,10 +122,10 @@ class CgroupSource final : public UsageSource {
     }
   }
 
-  void see_off(std::vector<Gone> gone, Instant now, UsageSink& sink) {
-    const std::size_t suspects = std::ranges::count(gone, true, &Gone::may_hide_kills);
+  void see_off(const std::vector<RemovedCgroup>& removed, Instant now, UsageSink& sink) {
+    const std::size_t suspects = std::ranges::count(removed, true, &RemovedCgroup::may_hide_kills);
     const std::uint64_t kills = oom_balance_.close(suspects);
-    for (const auto& [probe, may_hide_kills] : gone) {
+    for (const auto& [probe, may_hide_kills] : removed) {
       if (!probe) continue;
       departures_.add(probe->spec(), std::move(probe->sample()), now,
                       suspects == 1 && may_hide_kills ? kills : 0);
@@ -257,7 +197,7 @@ class CgroupSource final : public UsageSource {
   SystemUsage system_;
   StorageUsage storage_;
   OomBalance oom_balance_;
-  std::map<std::string, TrackedCgroup, std::less<>> cgroups_;
+  TrackedCgroups cgroups_;
   SteadyTime next_review_;
   std::optional<std::uint64_t> task_count_;
   Problems problems_;

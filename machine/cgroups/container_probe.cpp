@@ -75,7 +75,7 @@ void ContainerProbe::read_usage(CgroupFiles& files, const Round& round, const Mo
 // moved, and it has nothing left to write.
 bool ContainerProbe::read_cpu_and_memory(CgroupFiles& files, const Round& round) {
   Readings<Counter>& counters = sample_.counters;
-  const bool ran = cpu_.read(files, round.groups, spec_->limits.cpu_quota_us.has_value(), sample_);
+  const bool ran = cpu_.read_total(files, round.groups, sample_);
   bool moved = memory_.read_usage(files, counters);
   if (ran || moved || counters.or_zero(memory_dirty) + counters.or_zero(memory_writeback) > 0) {
     last_active_ = sample_.time.steady;
@@ -83,6 +83,9 @@ bool ContainerProbe::read_cpu_and_memory(CgroupFiles& files, const Round& round)
   if (!files.thorough() && !is_root() && last_read_ - last_active_ >= settling_time) return false;
   last_read_ = sample_.time.steady;
 
+  if (round.groups.has(MetricGroup::cpu)) {
+    cpu_.read_details(files, ran, spec_->limits.cpu_quota_us.has_value(), counters);
+  }
   moved |= memory_.read_breakdown(files, counters);
   if (moved && round.groups.has(MetricGroup::memory)) {
     const bool machine_swaps = round.machine.hardware.swap_capacity != 0;

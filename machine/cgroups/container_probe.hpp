@@ -36,7 +36,7 @@ class ContainerProbe {
   Sample& sample() { return sample_; }
   const Movement& movement() const { return movement_; }
 
-  // True if the limits or the network may have changed with them, which takes a thorough visit.
+  // Takes what the runtime says. True if that calls for a thorough visit.
   bool learn(std::shared_ptr<const RuntimeFacts> facts);
 
   void read_spec(CgroupFiles& files, const Machine& machine);

@@ -44,29 +44,28 @@ bool modes_are_current(const Readings<Counter>& counters) {
 
 }  // namespace
 
-bool CpuUsage::read(CgroupFiles& files, MetricGroups groups, bool has_quota, Sample& sample) {
-  Readings<Counter>& counters = sample.counters;
-  const auto before = counters[cpu_total];
+bool CpuUsage::read_total(CgroupFiles& files, MetricGroups groups, Sample& sample) {
+  const auto before = sample.counters[cpu_total];
   const bool in_full = groups.has(MetricGroup::cpu);
   if (files.unified(Controller::cpuacct)) {
     set_counters(files.text({Controller::cpuacct, "", "cpu.stat"}, total_),
-                 std::span(v2_keys).first(in_full ? v2_keys.size() : 1), counters);
-    return !before || before != counters[cpu_total];
+                 std::span(v2_keys).first(in_full ? v2_keys.size() : 1), sample.counters);
+  } else {
+    read_v1_total(files, in_full && groups.has(MetricGroup::per_cpu), sample);
   }
+  return !before || before != sample.counters[cpu_total];
+}
 
-  const bool per_cpu = in_full && groups.has(MetricGroup::per_cpu);
-  read_v1_total(files, per_cpu, sample);
-  const bool ran = !before || before != counters[cpu_total];
-  if (in_full && (files.thorough() || (ran && !modes_are_current(counters)))) {
+void CpuUsage::read_details(CgroupFiles& files, bool ran, bool has_quota,
+                            Readings<Counter>& counters) {
+  if (files.unified(Controller::cpuacct)) return;  // they came with the total
+  if (files.thorough() || (ran && !modes_are_current(counters))) {
     set_counters(files.text({Controller::cpuacct, "cpuacct.stat"}, modes_), v1_mode_keys, counters);
   }
-  // Periods go on being counted for a moment after the last task has run.
-  const bool ran_lately = std::exchange(ran_before_, ran) || ran;
-  if (in_full && (files.thorough() || (has_quota && ran_lately))) {
+  if (files.thorough() || has_quota) {
     set_counters(files.text({Controller::cpu, "cpu.stat"}, throttling_), v1_throttling_keys,
                  counters);
   }
-  return ran;
 }
 
 // The total is the sum over the CPUs, which saves reading it.

@@ -10,7 +10,10 @@ namespace plimsoll::machine {
 class CpuUsage {
  public:
   // True if the cgroup ran since the last call, or if that cannot be told.
-  bool read(CgroupFiles& files, MetricGroups groups, bool has_quota, Sample& sample);
+  bool read_total(CgroupFiles& files, MetricGroups groups, Sample& sample);
+
+  // What can move only along with the total, or just after it.
+  void read_details(CgroupFiles& files, bool ran, bool has_quota, Readings<Counter>& counters);
 
  private:
   void read_v1_total(CgroupFiles& files, bool per_cpu, Sample& sample);
@@ -19,7 +22,6 @@ class CpuUsage {
   FollowedFile per_cpu_;
   FollowedFile modes_;
   FollowedFile throttling_;
-  bool ran_before_ = true;
 };
 
 }  // namespace plimsoll::machine

@@ -87,43 +87,44 @@ void CgroupTree::note(const platform::FolderWatcher::Change& change, CgroupChang
 
 // Goes by what the folders are now, so the order of the kernel's notices does not matter.
 void CgroupTree::examine(const std::string& name, bool rescan, CgroupChanges& changes) {
-  auto known = cgroups_.find(name);
-  const bool is_known = known != cgroups_.end();
-  const Folders before = is_known ? known->second : Folders(hierarchies_.size());
-  Folders after(hierarchies_.size());
-  std::optional<WallTime> created;  // of the oldest folder that is new to us
-  bool survived = false;
-  bool replaced = false;
-  for (std::size_t i = 0; i < hierarchies_.size(); ++i) {
-    const std::string path = root_.locate(hierarchies_[i].folder) + name;
-    const auto status = look_at(path, after[i]);
-    if (!status) continue;
-    const bool same =
-        after[i].inode == before[i].inode && (!watcher_ || after[i].watch == before[i].watch);
-    survived |= same;
-    replaced |= !same && before[i].inode != 0;
-    if (!same) {
-      created = std::min(created.value_or(WallTime::max()),
-                         creation_time(path, hierarchies_[i], status->modified));
-    }
-    if ((rescan || !same) && status->may_have_subfolders) queue_subfolders(name, path);
-  }
-
-  if (survived && !replaced) {
-    if (after == before) return;
+  const auto [entry, is_new] = cgroups_.try_emplace(name, hierarchies_.size());
+  const auto [folders, created, same_cgroup] = survey(name, entry->second, rescan);
+  if (same_cgroup) {
+    if (folders == entry->second) return;
     changes.written.insert(name);
   } else {
-    if (is_known || !created) changes.removed.push_back(name);
+    if (!is_new || !created) changes.removed.insert(name);
     if (created) changes.added.push_back({name, *created});
   }
   for_each_below(name, [&](const std::string& below) { queue_.insert(below); });
-  if (survived || created) {
-    known = cgroups_.insert_or_assign(name, after).first;
-    replace_watches(before, after, &known->first);
-  } else if (is_known) {
-    replace_watches(before, after, &known->first);
-    cgroups_.erase(known);
+  replace_watches(entry->second, folders, &entry->first);
+  entry->second = folders;
+  if (!same_cgroup && !created) cgroups_.erase(entry);
+}
+
+CgroupTree::Findings CgroupTree::survey(const std::string& name, const Folders& before,
+                                        bool rescan) {
+  Findings found{Folders(hierarchies_.size())};
+  bool replaced = false;
+  for (std::size_t i = 0; i < hierarchies_.size(); ++i) {
+    const std::string path = root_.locate(hierarchies_[i].folder) + name;
+    Folder& folder = found.folders[i];
+    const auto status = look_at(path, folder);
+    if (!status) continue;
+    // Some filesystems reuse an inode's number at once, but the kernel never reuses a watch's.
+    const bool same =
+        folder.inode == before[i].inode && (!watcher_ || folder.watch == before[i].watch);
+    if (same) {
+      found.same_cgroup = true;
+    } else {
+      replaced |= before[i].inode != 0;
+      found.created = std::min(found.created.value_or(WallTime::max()),
+                               creation_time(path, hierarchies_[i], status->modified));
+    }
+    if ((rescan || !same) && status->may_have_subfolders) queue_subfolders(name, path);
   }
+  found.same_cgroup &= !replaced;
+  return found;
 }
 
 // The watch comes first, so that no subfolder is made unseen between the two.

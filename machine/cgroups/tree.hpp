@@ -18,9 +18,9 @@ struct CgroupChanges {
     WallTime created;
   };
 
-  std::vector<std::string> removed;  // also those that came and went unseen
-  std::vector<Added> added;          // parents first
-  std::set<std::string> written;     // a file changed, or the hierarchies that hold the cgroup
+  std::set<std::string> removed;  // also those that came and went unseen
+  std::vector<Added> added;       // parents first
+  std::set<std::string> written;  // a file changed, or the hierarchies that hold the cgroup
 };
 
 // Follows the cgroups of several hierarchies. Folders of the same name are one cgroup, which lasts
@@ -45,8 +45,15 @@ class CgroupTree {
   };
   using Folders = std::vector<Folder>;  // by hierarchy
 
+  struct Findings {
+    Folders folders;
+    std::optional<WallTime> created;  // of the oldest folder that is new to us
+    bool same_cgroup = false;         // some folder is as it was, and none was replaced
+  };
+
   void note(const platform::FolderWatcher::Change& change, CgroupChanges& changes);
   void examine(const std::string& name, bool rescan, CgroupChanges& changes);
+  Findings survey(const std::string& name, const Folders& before, bool rescan);
   std::optional<platform::FolderStatus> look_at(const std::string& path, Folder& folder);
   void queue_subfolders(const std::string& name, const std::string& path);
   void replace_watches(const Folders& before, const Folders& after, const std::string* name);

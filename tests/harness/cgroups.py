@@ -55,6 +55,21 @@ class Cgroup:
         keys = (key for key in self.folders if UNIFIED or controller in key.split(","))
         return self.folders[next(keys)] / name
 
+    def name(self, controller):
+        """Its path in the hierarchy of `controller`, which under cgroup v1 may differ by each."""
+        below_mount = self.file(controller).parent.relative_to(MOUNT).parts
+        return "/" + "/".join(below_mount if UNIFIED else below_mount[1:])
+
+    def favour(self):
+        """Lets it have the CPU ahead of its siblings."""
+        name, most = ("cpu.weight", "10000") if UNIFIED else ("cpu.shares", "262144")
+        self.file(name).write_text(most)
+
+    def forbid_swap(self):
+        file = self.file("memory.swap.max" if UNIFIED else "memory.swappiness")
+        if file.exists():
+            file.write_text("0")
+
     def limit_cpu(self, cores):
         self.file("cpu.max" if UNIFIED else "cpu.cfs_quota_us").write_text(f"{cores * 1e5:.0f}")
 

@@ -2,6 +2,7 @@
 
 #include "machine/cgroups/container_probe.hpp"
 #include "machine/cgroups/task_census.hpp"
+#include "machine/cgroups/tree.hpp"
 
 namespace plimsoll::machine {
 
@@ -24,5 +25,18 @@ struct TrackedCgroup {
   // What may have moved above it in this round.
   Movement movement_above() const;
 };
+
+// By name, which puts each after its parent.
+using TrackedCgroups = std::map<std::string, TrackedCgroup, std::less<>>;
+
+struct RemovedCgroup {
+  std::unique_ptr<ContainerProbe> probe;  // null if it was never shown
+  bool may_hide_kills = true;
+};
+
+// Brings `cgroups` in line with the tree, and returns those that went. "/" is always there, and
+// none is older than `boot_time`.
+std::vector<RemovedCgroup> apply_changes(const CgroupChanges& changes, const HostSettings& settings,
+                                         WallTime boot_time, TrackedCgroups& cgroups);
 
 }  // namespace plimsoll::machine

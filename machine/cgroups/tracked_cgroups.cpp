@@ -1,0 +1,91 @@
+#include "machine/cgroups/tracked_cgroups.hpp"
+
+#include "machine/cgroups/selection.hpp"
+#include "machine/paths.hpp"
+
+namespace plimsoll::machine {
+namespace {
+
+std::vector<RemovedCgroup> remove(const std::set<std::string>& names, TrackedCgroups& cgroups) {
+  std::set<std::string_view> parents;
+  for (const std::string& name : names) parents.insert(parent_of(name));
+
+  std::vector<RemovedCgroup> removed;
+  for (const std::string& name : names) {
+    if (name == "/") continue;
+    const auto entry = cgroups.extract(name);
+    // Tasks live at the leaves.
+    const bool is_leaf = !parents.contains(name);
+    removed.push_back({entry ? std::move(entry.mapped().probe) : nullptr,
+                       is_leaf && (!entry || entry.mapped().ooms)});
+  }
+  return removed;
+}
+
+void add(const std::string& name, WallTime created, const HostSettings& settings,
+         TrackedCgroups& cgroups) {
+  const auto [entry, is_new] = cgroups.try_emplace(name);
+  if (!is_new) return;
+  TrackedCgroup& cgroup = entry->second;
+  cgroup.is_plumbing = is_runtime_plumbing(name);
+  cgroup.has_runtime = !cgroup.is_plumbing && names_a_container(name);
+  if (is_shown(name, settings)) cgroup.probe = std::make_unique<ContainerProbe>(name, created);
+  if (TaskCensus::is_wanted(settings)) cgroup.census = std::make_unique<TaskCensus>();
+}
+
+// While cgroups are being removed, one may outlast its parent by a round.
+void link_parents(TrackedCgroups& cgroups) {
+  for (auto& [name, cgroup] : cgroups) {
+    cgroup.parent = nullptr;
+    for (std::string_view above = name; above != "/" && !cgroup.parent;) {
+      above = parent_of(above);
+      if (const auto found = cgroups.find(above); found != cgroups.end()) {
+        cgroup.parent = &found->second;
+        cgroup.parent->had_children = true;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::uint64_t TrackedCgroup::count_ooms(CgroupFiles& files) {
+  const auto now = read_oom_counts(files, !had_children);
+  if (!now) return 0;
+  const OomCounts before = ooms.value_or(OomCounts());
+  ooms = {std::max(before.ooms, now->ooms), std::max(before.kills, now->kills)};
+
+  // What befalls a runtime's inner cgroup befalls the container around it.
+  const TrackedCgroup* owner = is_plumbing && parent->has_runtime ? parent : this;
+  if (owner->probe) {
+    Readings<Counter>& counters = owner->probe->sample().counters;
+    counters.add(Counter::ooms, ooms->ooms - before.ooms);
+    counters.add(Counter::oom_kills, ooms->kills - before.kills);
+  }
+  return ooms->kills - before.kills;
+}
+
+Movement TrackedCgroup::movement_above() const {
+  for (const TrackedCgroup* above = parent; above; above = above->parent) {
+    if (above->probe) return above->probe->movement();
+  }
+  return {};
+}
+
+std::vector<RemovedCgroup> apply_changes(const CgroupChanges& changes, const HostSettings& settings,
+                                         WallTime boot_time, TrackedCgroups& cgroups) {
+  std::vector<RemovedCgroup> removed = remove(changes.removed, cgroups);
+  for (const auto& [name, created] : changes.added) {
+    add(name, std::max(created, boot_time), settings, cgroups);
+  }
+  add("/", boot_time, settings, cgroups);
+  if (!changes.removed.empty() || !changes.added.empty()) link_parents(cgroups);
+  for (const std::string& name : changes.written) {
+    if (const auto found = cgroups.find(name); found != cgroups.end()) {
+      found->second.depth = Depth::afresh;
+    }
+  }
+  return removed;
+}
+
+}  // namespace plimsoll::machine
