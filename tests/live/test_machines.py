@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -45,10 +47,10 @@ def small_root(tmp_path):
 
 
 @pytest.mark.parametrize("name", reference.names("machines"))
-def test_a_recorded_machine_gives_its_expected_values(name, tmp_path):
-    root = reference.unpack("machines", name, tmp_path)
-    machine = show(f"--rootfs={root}")
-    shutil.rmtree(root)
+def test_a_recorded_machine_gives_its_expected_values(name):
+    # In memory, since a disk can take many seconds over thousands of tiny files.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        machine = show(f"--rootfs={reference.unpack('machines', name, Path(folder))}")
     nodes = {
         str(node["node_id"]): [core["thread_ids"] for core in node["cores"]]
         for node in machine["topology"]
