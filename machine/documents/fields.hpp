@@ -42,11 +42,13 @@ auto list_of(Read read, std::size_t most = document_value_limit) {
   };
 }
 
-template <class Read>
-auto map_of(Read read) {
-  return [read](const DocumentNode& node) {
+// A map's entries by their `order`, since tools that write JSON move keys about.
+template <class Read, class Order>
+auto map_of(Read read, Order order) {
+  return [read, order](const DocumentNode& node) {
     std::vector<decltype(read(node))> list;
     for (const DocumentNode& entry : node.entries()) list.push_back(read(entry));
+    std::ranges::stable_sort(list, {}, order);
     return list;
   };
 }

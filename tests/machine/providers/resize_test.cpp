@@ -233,6 +233,12 @@ BOOST_AUTO_TEST_CASE(stated_filesystems_keep_or_get_a_mountpoint) {
   BOOST_TEST(holder("{device: /dev/sda}, {device: x, mountpoints: [/var]}") == "x");
 }
 
+BOOST_AUTO_TEST_CASE(the_order_of_keys_makes_no_difference) {
+  BOOST_CHECK(
+      overridden({}, "{cpu: 2, memory: 1Gi, disk_map: {'8:0': {name: a}, '8:16': {name: b}}}") ==
+      overridden({}, "{disk_map: {'8:16': {name: b}, '8:0': {name: a}}, memory: 1Gi, cpu: 2}"));
+}
+
 BOOST_AUTO_TEST_CASE(a_slip_in_an_override_names_its_key) {
   const std::vector<std::pair<const char*, const char*>> slips = {
       {"cpu: 0", "cpu: must be above zero"},
