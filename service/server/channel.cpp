@@ -4,10 +4,16 @@
 
 #include <algorithm>
 
+#include "service/server/buffers.hpp"
 #include "service/server/limits.hpp"
+#include "service/server/tls_session.hpp"
 
 namespace plimsoll::service {
 namespace {
+
+constexpr char tls_handshake_record = 0x16;
+constexpr std::string_view not_https =
+    "HTTP/1.0 400 Bad Request\r\n\r\nClient sent an HTTP request to an HTTPS server.\n";
 
 using Buffers = std::array<asio::const_buffer, std::tuple_size_v<Channel::Pieces>>;
 
@@ -28,15 +34,84 @@ Channel::Channel(Roster& roster, Socket socket) : seat_(roster, std::move(socket
   seat_.socket().set_option(asio::ip::tcp::no_delay(true));
 }
 
+Channel::~Channel() = default;
+
+ClientCertificate* Channel::client_certificate() {
+  return tls_ ? &tls_->client_certificate() : nullptr;
+}
+
+Task<bool> Channel::secure(const TlsContext& context, std::string& input) {
+  seat_.enter(Phase::reading);
+  ErrorCode error;
+  const std::size_t size =
+      co_await seat_.socket().async_read_some(asio::buffer(block_), or_set(error));
+  if (error) co_return false;
+  if (block_.front() != tls_handshake_record) {
+    const Pieces refusal{not_https};
+    co_await send_raw(refusal);
+    co_await finish();
+    co_await linger();
+    co_return false;
+  }
+  while (!seat_.bear(Burden::handshake)) {
+    if (!seat_.socket().is_open()) co_return false;
+    co_await pause(limits::poll_interval);
+  }
+  seat_.enter(Phase::reading);
+  tls_ = std::make_unique<TlsSession>(context);
+  bool alive = take_block(size, input);
+  for (co_await flush_tls(); alive && !tls_->established();) alive = co_await receive(input);
+  bytes_pending_ = 0;
+  seat_.bear(Burden::none);
+  seat_.enter(Phase::idle);
+  co_return alive;
+}
+
 Task<bool> Channel::receive(std::string& input) {
   ErrorCode error;
   const std::size_t size =
       co_await seat_.socket().async_read_some(asio::buffer(block_), or_set(error));
-  input.append(block_.data(), size);
-  co_return !error;
+  const bool alive = !error && take_block(size, input);
+  if (tls_ && !tls_->outgoing().empty()) co_await flush_tls();
+  co_return alive;
 }
 
-Task<> Channel::send(Pieces pieces) {
+bool Channel::take_block(std::size_t size, std::string& input) {
+  const std::string_view received(block_.data(), size);
+  if (!tls_) {
+    input.append(received);
+    return true;
+  }
+  const std::size_t before = input.size();
+  const bool alive = tls_->decrypt(received, input);
+  const bool grew = input.size() > before;
+  bytes_pending_ = grew ? 0 : bytes_pending_ + size;
+  return alive || grew;  // a request may come together with the goodbye
+}
+
+Task<> Channel::send(const Pieces& pieces) {
+  return tls_ ? send_encrypted(pieces) : send_raw(pieces);
+}
+
+Task<> Channel::send_encrypted(Pieces pieces) {
+  for (std::string_view piece : pieces) {
+    while (!piece.empty()) {
+      if (tls_->outgoing().size() >= limits::batch_bytes) co_await flush_tls();
+      const std::string_view record = piece.substr(0, SSL3_RT_MAX_PLAIN_LENGTH);
+      tls_->encrypt(record);
+      piece.remove_prefix(record.size());
+    }
+  }
+  co_await flush_tls();
+}
+
+Task<> Channel::flush_tls() {
+  const Pieces pieces{tls_->outgoing()};
+  co_await send_raw(pieces);
+  recycle(tls_->outgoing());
+}
+
+Task<> Channel::send_raw(Pieces pieces) {
   Buffers buffers;
   std::ranges::transform(pieces, buffers.begin(), [](auto piece) { return asio::buffer(piece); });
   ErrorCode error;
@@ -44,8 +119,9 @@ Task<> Channel::send(Pieces pieces) {
 
   // From here on the client keeps the response in memory.
   const Phase phase = seat_.phase();
+  const Burden burden = seat_.burden();
   seat_.enter(Phase::writing);
-  if (seat_.burden() == Burden::none && !seat_.bear(Burden::transfer)) seat_.shed();
+  if (!seat_.bear(Burden::transfer)) seat_.shed();
   std::size_t progress = 0;
   for (bool more = true; more;) {
     const std::size_t size = co_await seat_.socket().async_write_some(buffers, or_throw);
@@ -57,23 +133,29 @@ Task<> Channel::send(Pieces pieces) {
     }
   }
   seat_.enter(phase);
+  seat_.bear(burden);
 }
 
 bool Channel::has_left() {
   ErrorCode error;
-  seat_.socket().read_some(asio::buffer(block_), error);
-  return error && error != asio::error::would_block;
+  const std::size_t size = seat_.socket().read_some(asio::buffer(block_), error);
+  std::string discarded;
+  return error ? error != asio::error::would_block : !take_block(size, discarded);
 }
 
-void Channel::finish() {
-  ErrorCode error;
-  error = seat_.socket().shutdown(Socket::shutdown_send, error);
+Task<> Channel::finish() {
+  if (tls_) {
+    tls_->say_goodbye();
+    co_await flush_tls();
+  }
+  seat_.socket().shutdown(Socket::shutdown_send);
 }
 
 Task<> Channel::linger() {
   seat_.enter(Phase::reading);
-  for (ErrorCode error; !error;) {
-    co_await seat_.socket().async_read_some(asio::buffer(block_), or_set(error));
+  ErrorCode error;
+  for (std::size_t discarded = 0; !error && discarded < limits::linger_bytes;) {
+    discarded += co_await seat_.socket().async_read_some(asio::buffer(block_), or_set(error));
   }
 }
 

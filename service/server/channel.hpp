@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,27 +10,39 @@
 
 namespace plimsoll::service {
 
-// The bytes to and from one client.
+class TlsContext;
+class TlsSession;
+struct ClientCertificate;
+
+// The bytes to and from one client, in the clear or through TLS.
 class Channel {
  public:
-  // Sent in one write, in this order.
+  // Sent together, in this order.
   using Pieces = std::array<std::string_view, 3>;
 
   Channel(Roster& roster, Socket socket);
+  ~Channel();
 
   Roster::Seat& seat() { return seat_; }
+  ClientCertificate* client_certificate();
 
-  // Waits for bytes, and appends them to `input`. False when the client has gone.
+  // Returns whether the handshake succeeded. It may already have brought some `input`.
+  Task<bool> secure(const TlsContext& context, std::string& input);
+
+  // Waits for bytes, and appends what they say to `input`. False when the client has gone.
   Task<bool> receive(std::string& input);
 
-  // Throws boost::system::system_error when the client has gone.
-  Task<> send(Pieces pieces);
+  // Received, but not yet a whole TLS record.
+  std::size_t bytes_pending() const { return bytes_pending_; }
+
+  // Throws std::runtime_error when the client has gone.
+  Task<> send(const Pieces& pieces);
 
   // Never waits, and discards whatever the client has sent.
   bool has_left();
 
   // Says that nothing more will be sent.
-  void finish();
+  Task<> finish();
 
   // Discards input until the client closes. To close on unread input would reset the connection,
   // and the client could lose the last response.
@@ -39,7 +52,14 @@ class Channel {
   Task<> pause(platform::Duration span = {});
 
  private:
+  bool take_block(std::size_t size, std::string& input);
+  Task<> send_encrypted(Pieces pieces);
+  Task<> send_raw(Pieces pieces);
+  Task<> flush_tls();
+
   Roster::Seat seat_;
+  std::unique_ptr<TlsSession> tls_;
+  std::size_t bytes_pending_ = 0;
   std::array<char, 1024> block_{};
 };
 

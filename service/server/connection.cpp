@@ -2,6 +2,7 @@
 
 #include "service/server/buffers.hpp"
 #include "service/server/channel.hpp"
+#include "service/server/failures.hpp"
 #include "service/server/limits.hpp"
 #include "service/server/request_reader.hpp"
 #include "service/server/response_writer.hpp"
@@ -20,6 +21,9 @@ class Connection {
 
   Task<> serve() {
     Roster::Seat& seat = channel_.seat();
+    if (services_.tls != nullptr) {
+      if (!co_await channel_.secure(*services_.tls, input_)) co_return;
+    }
     for (bool open = true; open;) {
       const Progress progress = reader_.take(input_);
       if (progress == Progress::complete) {
@@ -38,15 +42,21 @@ class Connection {
         if (!co_await channel_.receive(input_)) co_return;
       }
     }
-    channel_.finish();
-    if (bytes_held() == 0) co_return;
+    co_await close();
+  }
+
+ private:
+  Task<> close() {
+    co_await channel_.finish();
+    if (bytes_held() == 0 && channel_.seat().socket().available() == 0) co_return;
     forget_request();
     recycle(input_);
     co_await channel_.linger();
   }
 
- private:
-  std::size_t bytes_held() const { return reader_.bytes_taken() + input_.size(); }
+  std::size_t bytes_held() const {
+    return reader_.bytes_taken() + input_.size() + channel_.bytes_pending();
+  }
 
   bool make_room_for_request() {
     return bytes_held() <= limits::small_request_bytes || channel_.seat().bear(Burden::transfer);
@@ -62,13 +72,8 @@ class Connection {
   Task<bool> answer() {
     const Incoming& incoming = reader_.incoming();
     channel_.seat().enter(Phase::working);
-    api::Response response;
-    try {
-      response = services_.router.respond(incoming.request);
-      if (response.deferred) co_await resolve(response);
-    } catch (const std::exception& error) {
-      response = internal_error(error);
-    }
+    api::Response response =
+        co_await services_.gate.respond(incoming, channel_.client_certificate());
     const bool keep_alive = co_await writer_.send(response, incoming, incoming.keep_alive);
     response = {};
     forget_request();
@@ -76,14 +81,6 @@ class Connection {
     if (!input_.empty()) co_await channel_.pause();
     channel_.seat().enter(Phase::idle);
     co_return keep_alive && !services_.roster.draining();
-  }
-
-  // What the router added to the stand-in applies to the real response.
-  Task<> resolve(api::Response& response) const {
-    api::Response real = co_await services_.deferred_work.run(std::move(response.deferred));
-    real.headers.insert(real.headers.end(), response.headers.begin(), response.headers.end());
-    real.sabotage = response.sabotage;
-    response = std::move(real);
   }
 
   Services services_;

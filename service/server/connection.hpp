@@ -1,17 +1,18 @@
 #pragma once
 
-#include "api/router.hpp"
 #include "service/server/async.hpp"
+#include "service/server/gate.hpp"
 #include "service/server/roster.hpp"
-#include "service/server/worker_pool.hpp"
 
 namespace plimsoll::service {
 
+class TlsContext;
+
 // What all connections share.
 struct Services {
-  api::Router& router;
+  Gate& gate;
   Roster& roster;
-  WorkerPool& deferred_work;
+  const TlsContext* tls;  // null for plain HTTP
 };
 
 // Answers the client's requests in order, until either side closes.

@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "platform/log.hpp"
 #include "service/server/buffers.hpp"
+#include "service/server/failures.hpp"
 #include "service/server/limits.hpp"
-#include "service/server/worker_pool.hpp"
 
 namespace plimsoll::service {
 namespace {
 
 using api::Flow;
-
-constexpr std::chrono::milliseconds idle_poll{100};
 
 // Bounds the turn of a producer that works much and writes little.
 constexpr std::chrono::milliseconds batch_time{1};
@@ -54,7 +51,7 @@ Task<bool> ResponseWriter::send(api::Response& response, const Incoming& incomin
     co_await send_batch(text.substr(0, text.size() / 2), delivery.framing);
     co_return false;
   } else if (response.rest) {
-    co_await send_stream(response, delivery.framing);
+    if (!co_await send_stream(response, delivery.framing)) co_return false;
   } else {
     co_await send_batch(text, Framing::length);
   }
@@ -74,28 +71,34 @@ void ResponseWriter::admit_stream(api::Response& response) {
   }
 }
 
-Task<> ResponseWriter::send_stream(api::Response& response, Framing framing) {
+// Returns whether the connection can carry another request.
+Task<bool> ResponseWriter::send_stream(api::Response& response, Framing framing) {
   co_await send_batch(text_of(response), framing);
   response.text = nullptr;
+  bool reusable = true;
   for (;;) {
     co_await send_batch(batch_, framing);
     batch_.clear();
     if (flow_ == Flow::done) break;
     if (flow_ == Flow::idle) {
       recycle(batch_);
-      if (roster_.draining() || channel_.has_left()) break;
+      reusable = false;
+      if (roster_.draining() || channel_.has_left() || !channel_.seat().bear(Burden::event_stream))
+        break;
     }
-    co_await channel_.pause(flow_ == Flow::idle ? idle_poll : platform::Duration::zero());
+    co_await channel_.pause(flow_ == Flow::idle ? limits::poll_interval
+                                                : platform::Duration::zero());
     try {
       flow_ = produce_batch(response.rest, batch_);
     } catch (const std::exception& error) {
-      internal_error(error);
+      log_failure(error);
       channel_.seat().enter(Phase::writing);
       channel_.seat().shed();
       throw;
     }
   }
   if (framing == Framing::chunks) co_await send_batch("0\r\n\r\n", Framing::length);
+  co_return reusable;
 }
 
 Task<> ResponseWriter::send_batch(std::string_view batch, Framing framing) {
@@ -105,11 +108,6 @@ Task<> ResponseWriter::send_batch(std::string_view batch, Framing framing) {
   const Channel::Pieces pieces{prefix_, batch, is_chunk ? "\r\n" : ""};
   co_await channel_.send(pieces);
   recycle(prefix_);
-}
-
-api::Response internal_error(const std::exception& error) {
-  platform::log_warning_once(fmt::format("a request failed: {}", error.what()));
-  return api::failure(500, "internal error; the log has the cause");
 }
 
 }  // namespace plimsoll::service

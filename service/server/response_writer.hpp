@@ -20,7 +20,7 @@ class ResponseWriter {
 
  private:
   void admit_stream(api::Response& response);
-  Task<> send_stream(api::Response& response, Framing framing);
+  Task<bool> send_stream(api::Response& response, Framing framing);
   Task<> send_batch(std::string_view batch, Framing framing);
 
   Channel& channel_;
@@ -29,8 +29,5 @@ class ResponseWriter {
   std::string batch_;
   api::Flow flow_ = api::Flow::done;
 };
-
-// Logs the exception being handled, and makes a 500 of it.
-api::Response internal_error(const std::exception& error);
 
 }  // namespace plimsoll::service

@@ -23,54 +23,64 @@ platform::Duration allowance(const Timeouts& timeouts, Phase phase) {
   return platform::Duration::max();
 }
 
+std::size_t limit_of(Burden burden) {
+  if (burden == Burden::handshake) return limits::handshakes;
+  return burden == Burden::transfer ? limits::transfers : limits::event_streams;
+}
+
 }  // namespace
 
 Roster::Seat::Seat(Roster& roster, Socket socket)
-    : roster_(roster),
-      socket_(std::move(socket)),
-      place_(roster.seats_.insert(roster.seats_.end(), this)),
-      since_(now()) {
-  ++roster_.bearers(burden_);
+    : roster_(roster), socket_(std::move(socket)), since_(now()) {
+  auto& seats = roster_.bearers(burden_);
+  place_ = seats.insert(seats.end(), this);
 }
 
 Roster::Seat::~Seat() {
-  if (socket_.is_open()) leave();
+  if (socket_.is_open()) roster_.bearers(burden_).erase(place_);
 }
 
 void Roster::Seat::enter(Phase phase) {
   if (!socket_.is_open()) return;
   phase_ = phase;
   since_ = now();
-  roster_.seats_.splice(roster_.seats_.end(), roster_.seats_, place_);
+  move_to_back(burden_);
 }
 
 bool Roster::Seat::bear(Burden burden) {
   if (burden == burden_) return true;
   if (!socket_.is_open() || !roster_.make_room(burden)) return false;
-  --roster_.bearers(std::exchange(burden_, burden));
-  ++roster_.bearers(burden);
+  move_to_back(burden);
   return true;
+}
+
+void Roster::Seat::move_to_back(Burden burden) {
+  auto& seats = roster_.bearers(burden);
+  seats.splice(seats.end(), roster_.bearers(std::exchange(burden_, burden)), place_);
 }
 
 void Roster::Seat::shed() {
   if (!socket_.is_open()) return;
-  leave();
+  roster_.bearers(burden_).erase(place_);
   ErrorCode error;
   // A reset frees what the kernel has queued, and cannot be taken for the end of a body.
   if (phase_ == Phase::writing) error = socket_.set_option(Socket::linger(true, 0), error);
   error = socket_.close(error);
 }
 
-void Roster::Seat::leave() {
-  --roster_.bearers(burden_);
-  roster_.seats_.erase(place_);
+std::size_t Roster::size() const {
+  std::size_t count = 0;
+  for (const auto& seats : seats_) count += seats.size();
+  return count;
 }
 
 template <class Predicate>
-void Roster::shed_if(Predicate is_due) {
-  for (auto next = seats_.begin(); next != seats_.end();) {
-    Seat& seat = **next++;
-    if (is_due(seat)) seat.shed();
+void Roster::shed_if(Predicate is_due, std::size_t keep) {
+  for (auto& seats : seats_) {
+    for (auto next = seats.begin(); next != seats.end() && size() > keep;) {
+      Seat& seat = **next++;
+      if (is_due(seat)) seat.shed();
+    }
   }
 }
 
@@ -81,10 +91,9 @@ void Roster::shed_overdue() {
 }
 
 void Roster::shrink_to(std::size_t count) {
-  for (auto next = seats_.begin(); next != seats_.end() && size() > count;) {
-    Seat& seat = **next++;
-    if (seat.phase_ == Phase::idle || seat.phase_ == Phase::reading) seat.shed();
-  }
+  shed_if(
+      [](const Seat& seat) { return seat.phase_ == Phase::idle || seat.phase_ == Phase::reading; },
+      count);
 }
 
 void Roster::drain() {
@@ -96,13 +105,11 @@ void Roster::drain() {
 }
 
 bool Roster::make_room(Burden burden) {
-  if (burden == Burden::none) return true;
-  const std::size_t limit = burden == Burden::transfer ? limits::transfers : limits::event_streams;
-  if (bearers(burden) < limit) return true;
-  const auto oldest = std::ranges::find_if(seats_, [burden](const Seat* seat) {
-    return seat->burden_ == burden && seat->phase_ != Phase::working;
-  });
-  if (oldest == seats_.end() || now() - (*oldest)->since_ < limits::stall) return false;
+  const auto& seats = bearers(burden);
+  if (burden == Burden::none || seats.size() < limit_of(burden)) return true;
+  const auto oldest =
+      std::ranges::find_if(seats, [](const Seat* seat) { return seat->phase_ != Phase::working; });
+  if (oldest == seats.end() || now() - (*oldest)->since_ < limits::stall) return false;
   (*oldest)->shed();
   return true;
 }

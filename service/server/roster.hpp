@@ -19,7 +19,7 @@ enum class Phase {
 };
 
 // What a connection holds beyond the usual. Only so many may bear each at once.
-enum class Burden { none, transfer, event_stream };
+enum class Burden { none, handshake, transfer, event_stream };
 
 // The open connections. It sheds those that are late or in the way, so that no request has to set a
 // timer of its own.
@@ -48,7 +48,7 @@ class Roster {
 
    private:
     friend Roster;
-    void leave();
+    void move_to_back(Burden burden);
 
     Roster& roster_;
     Socket socket_;
@@ -60,7 +60,7 @@ class Roster {
 
   explicit Roster(const Timeouts& timeouts) : timeouts_(timeouts) {}
 
-  std::size_t size() const { return seats_.size(); }
+  std::size_t size() const;
   bool draining() const { return draining_; }
 
   void shed_overdue();
@@ -74,13 +74,12 @@ class Roster {
 
  private:
   template <class Predicate>
-  void shed_if(Predicate is_due);
+  void shed_if(Predicate is_due, std::size_t keep = 0);
   bool make_room(Burden burden);
-  std::size_t& bearers(Burden burden) { return bearers_.at(static_cast<std::size_t>(burden)); }
+  std::list<Seat*>& bearers(Burden burden) { return seats_.at(static_cast<std::size_t>(burden)); }
 
   Timeouts timeouts_;
-  std::list<Seat*> seats_;  // by the start of their phase, oldest first
-  std::array<std::size_t, 3> bearers_{};
+  std::array<std::list<Seat*>, 4> seats_;  // for each burden, the longest waiting first
   bool draining_ = false;
 };
 

@@ -8,40 +8,54 @@
 
 #include <algorithm>
 #include <csignal>
+#include <mutex>
 #include <stop_token>
 
 #include "platform/log.hpp"
 #include "service/server/connection.hpp"
 #include "service/server/limits.hpp"
 #include "service/server/listener.hpp"
+#include "service/server/tls_context.hpp"
 
 namespace plimsoll::service {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr WorkerPool::Limits deferred_limits{.threads = 4, .queue = 64, .deadline = 10s};
-
 // Kept free for the rest of the program once descriptors have run out.
 constexpr std::size_t spare_descriptors = 32;
 
-std::stop_source& stop_requests() {
-  static std::stop_source source;
-  return source;
-}
+// A request to stop is used up by the server that obeys it.
+struct StopRequests {
+  std::mutex mutex;
+  std::stop_source source;
+
+  std::stop_source current() {
+    const std::scoped_lock lock(mutex);
+    return source;
+  }
+
+  void renew() {
+    const std::scoped_lock lock(mutex);
+    source = {};
+  }
+} stop_requests;
 
 class Server {
  public:
-  Server(const ServerSettings& settings, api::Router& router)
+  Server(const ServerSettings& settings, const std::string& node_name, api::Router& router)
       : timeouts_(settings.timeouts),
         roster_(settings.timeouts),
         acceptor_(listen(io_.get_executor(), settings)),
-        services_{router, roster_, deferred_work_} {}
+        gate_(io_.get_executor(), settings, node_name,
+              acceptor_.local_endpoint().address().is_loopback(), router) {
+    if (settings.tls.enabled()) tls_ = std::make_unique<TlsContext>(settings, node_name);
+  }
 
-  std::string url() const { return "http://" + authority_of(acceptor_); }
+  std::string url() const { return (tls_ ? "https://" : "http://") + authority_of(acceptor_); }
 
   void run() {
-    const std::stop_callback on_request(stop_requests().get_token(),
+    const std::stop_callback on_request(stop_requests.current().get_token(),
                                         [this] { asio::post(io_, [this] { drain(); }); });
     spawn(accept_clients());
     spawn(sweep());
@@ -54,6 +68,7 @@ class Server {
   void spawn(Task<> task) { asio::co_spawn(io_.get_executor(), std::move(task), asio::detached); }
 
   Task<> accept_clients() {
+    const Services services{gate_, roster_, tls_.get()};
     Timer backoff(io_.get_executor());
     while (acceptor_.is_open()) {
       ErrorCode error;
@@ -61,7 +76,7 @@ class Server {
       co_await acceptor_.async_accept(socket, or_set(error));
       if (!error) {
         roster_.shrink_to(capacity_ - 1);
-        if (roster_.size() < capacity_) spawn(serve_connection(services_, std::move(socket)));
+        if (roster_.size() < capacity_) spawn(serve_connection(services, std::move(socket)));
       } else if (acceptor_.is_open()) {
         platform::log_warning_once(fmt::format("cannot accept a connection: {}", error.message()));
         if (error == asio::error::no_descriptors) give_back_descriptors();
@@ -113,21 +128,22 @@ class Server {
   asio::basic_signal_set<Executor> signals_{io_.get_executor(), SIGINT, SIGTERM};
   Acceptor acceptor_;
   Timer sweep_timer_{io_.get_executor()};
-  WorkerPool deferred_work_{io_.get_executor(), deferred_limits};
-  Services services_;
+  Gate gate_;
+  std::unique_ptr<TlsContext> tls_;
   std::size_t capacity_ = limits::connections;
   platform::SteadyTime shutdown_deadline_;
 };
 
 }  // namespace
 
-void run_server(const ServerSettings& settings, const std::string& /*node_name*/,
-                api::Router& router, const std::function<void(const std::string& url)>& on_ready) {
-  Server server(settings, router);
+void run_server(const ServerSettings& settings, const std::string& node_name, api::Router& router,
+                const std::function<void(const std::string& url)>& on_ready) {
+  Server server(settings, node_name, router);
   on_ready(server.url());
   server.run();
+  stop_requests.renew();
 }
 
-void request_server_stop() { stop_requests().request_stop(); }
+void request_server_stop() { stop_requests.current().request_stop(); }
 
 }  // namespace plimsoll::service

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "platform/clock.hpp"
+#include "service/auth/settings.hpp"
 
 namespace plimsoll::service {
 
@@ -14,10 +16,21 @@ struct Timeouts {
   platform::Duration shutdown = std::chrono::seconds(10);
 };
 
+struct TlsSettings {
+  std::string certificate_file;
+  std::string key_file;
+  bool self_signed = false;
+
+  bool enabled() const { return self_signed || !certificate_file.empty() || !key_file.empty(); }
+};
+
 struct ServerSettings {
   std::string listen_ip = "127.0.0.1";  // empty for every interface
   std::uint16_t port = 8080;
+  std::vector<std::string> allowed_hosts;
   Timeouts timeouts;
+  TlsSettings tls;
+  AuthSettings auth;
 };
 
 }  // namespace plimsoll::service

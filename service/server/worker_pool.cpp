@@ -3,14 +3,13 @@
 #include <boost/asio/post.hpp>
 
 #include <deque>
-#include <future>
 #include <mutex>
 #include <thread>
 
 namespace plimsoll::service {
 
 struct WorkerPool::Job {
-  std::packaged_task<api::Response()> work;
+  std::function<void()> work;
   std::weak_ptr<Timer> waiter;  // locked on the I/O thread only
 };
 
@@ -60,21 +59,12 @@ WorkerPool::~WorkerPool() {
   shared_->queue.clear();
 }
 
-Task<api::Response> WorkerPool::run(std::function<api::Response()> work) {
+Task<bool> WorkerPool::finish(std::function<void()> work) {
   const auto timer = std::make_shared<Timer>(shared_->executor, shared_->limits.deadline);
-  Job job{std::packaged_task<api::Response()>(std::move(work)), timer};
-  std::future<api::Response> result = job.work.get_future();
-  if (!Shared::submit(shared_, std::move(job))) co_return overloaded("too many slow requests");
-
-  ErrorCode cancelled;
-  co_await timer->async_wait(or_set(cancelled));
-  co_return cancelled ? result.get() : overloaded("the answer took too long");
-}
-
-api::Response overloaded(std::string reason) {
-  api::Response response = api::failure(503, std::move(reason));
-  response.headers.emplace_back("Retry-After", "1");
-  return response;
+  if (!Shared::submit(shared_, {std::move(work), timer})) co_return false;
+  ErrorCode error;
+  co_await timer->async_wait(or_set(error));
+  co_return error == asio::error::operation_aborted;
 }
 
 }  // namespace plimsoll::service

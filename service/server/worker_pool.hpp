@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
+#include <optional>
 
-#include "api/http.hpp"
 #include "platform/clock.hpp"
 #include "service/server/async.hpp"
 
@@ -24,16 +25,22 @@ class WorkerPool {
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
 
-  // Gives what `work` returns or throws, or a 503 if the pool is full or the deadline passes.
-  Task<api::Response> run(std::function<api::Response()> work);
+  // Gives what `work` returns or throws, or nothing if the pool is full or the deadline passes.
+  template <class T>
+  Task<std::optional<T>> run(std::function<T()> work) {
+    const auto task = std::make_shared<std::packaged_task<T()>>(std::move(work));
+    std::future<T> result = task->get_future();
+    std::function<void()> job = [task] { (*task)(); };
+    if (!co_await finish(std::move(job))) co_return std::nullopt;
+    co_return result.get();
+  }
 
  private:
+  Task<bool> finish(std::function<void()> work);
+
   struct Job;
   struct Shared;
   std::shared_ptr<Shared> shared_;
 };
-
-// A 503 that invites the client to try again shortly.
-api::Response overloaded(std::string reason);
 
 }  // namespace plimsoll::service

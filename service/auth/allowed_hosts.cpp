@@ -1,0 +1,34 @@
+#include "service/auth/allowed_hosts.hpp"
+
+#include <boost/beast/core/string.hpp>
+
+#include <algorithm>
+
+#include "platform/text.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+std::string_view bare_name(std::string_view host) {
+  std::string_view name = platform::take_until(host, ':');
+  if (name.ends_with('.')) name.remove_suffix(1);
+  return name;
+}
+
+}  // namespace
+
+bool is_allowed_host(std::string_view header, const std::vector<std::string>& names) {
+  using boost::beast::iequals;
+  const std::string_view name = bare_name(header);
+  // No DNS name has brackets, or only digits.
+  if (name.starts_with('[') ||
+      std::ranges::all_of(name, [](char c) { return c == '.' || (c >= '0' && c <= '9'); })) {
+    return true;
+  }
+  if (iequals(name.substr(name.rfind('.') + 1), "localhost")) return true;
+  return std::ranges::any_of(names, [name](std::string_view allowed) {
+    return allowed == "*" || iequals(bare_name(allowed), name);
+  });
+}
+
+}  // namespace plimsoll::service

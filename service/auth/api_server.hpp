@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "platform/http_client.hpp"
+
+namespace plimsoll::service {
+
+// Where the Kubernetes API server is, and who we are to it.
+struct ApiServer {
+  std::string url;
+  std::string token;
+  platform::ClientTls tls;
+};
+
+// Both read their files anew, and throw std::runtime_error with what is missing.
+ApiServer api_server_from_kubeconfig(const std::string& path);
+ApiServer api_server_in_cluster();
+
+}  // namespace plimsoll::service

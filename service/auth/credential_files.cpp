@@ -1,0 +1,96 @@
+#include "service/auth/credential_files.hpp"
+
+#include <apr_md5.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "platform/log.hpp"
+#include "platform/text.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+// Neither plain text nor DES crypt, which reads only eight characters of a password.
+constexpr std::array hash_prefixes = {"$2y$", "$2a$", "$2b$", "$apr1$", "{SHA}", "$5$", "$6$"};
+
+// Offers `take` each line that is neither blank nor a comment. Those it declines are reported by
+// number alone, as they may hold a secret.
+void take_entries(const std::string& path, std::string_view text, std::string_view expected,
+                  const std::function<bool(std::string_view)>& take) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  bool took_any = false;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = platform::trim(platform::take_line(text));
+    if (line.empty() || line.starts_with('#')) continue;
+    if (take(line)) {
+      took_any = true;
+    } else {
+      platform::log_warning(fmt::format("{}:{}: ignored; expected {}", path, number, expected));
+    }
+  }
+  if (!took_any) platform::log_warning(path + " holds no credentials, so it admits no one");
+}
+
+auto parse_tokens(const std::string& path, std::string_view text) {
+  std::set<Fingerprint> tokens;
+  take_entries(path, text, "one token with no blanks in it", [&](std::string_view line) {
+    if (std::ranges::any_of(line, platform::is_blank)) return false;
+    tokens.insert(fingerprint({line}));
+    return true;
+  });
+  return tokens;
+}
+
+auto parse_hashes(const std::string& path, std::string_view text) {
+  std::map<std::string, std::string, std::less<>> hashes;
+  take_entries(path, text, "USER:HASH, with bcrypt, apr1 or SHA", [&](std::string_view line) {
+    const std::string_view user = platform::take_until(line, ':');
+    const std::string_view hash = platform::take_until(line, ':');
+    if (std::ranges::none_of(hash_prefixes, [&](auto start) { return hash.starts_with(start); })) {
+      return false;
+    }
+    hashes.emplace(user, hash);
+    return true;
+  });
+  return hashes;
+}
+
+bool matches(const std::string& password, const std::string& hash) {
+  // APR stops at a NUL, and where there is no crypt() it compares unknown kinds as plain text.
+  if (password.find('\0') != std::string::npos || password.starts_with(hash)) return false;
+  return apr_password_validate(password.c_str(), hash.c_str()) == APR_SUCCESS;
+}
+
+}  // namespace
+
+TokenFile::TokenFile(const std::string& path)
+    : tokens_({path}, OnFault::admit_no_one,
+              [path](const auto& contents) { return parse_tokens(path, contents.front()); }) {}
+
+bool TokenFile::admits(std::string_view token) const {
+  return tokens_.get()->contains(fingerprint({token}));
+}
+
+PasswordFile::PasswordFile(const std::string& path)
+    : hashes_({path}, OnFault::admit_no_one,
+              [path](const auto& contents) { return parse_hashes(path, contents.front()); }) {}
+
+Ruling PasswordFile::rule(std::string_view credentials) const {
+  const auto hashes = hashes_.get();
+  const std::string decoded = decode_base64(credentials).value_or("");
+  if (hashes->empty() || decoded.find(':') == std::string::npos) return {};
+  std::string_view password = decoded;
+  const auto entry = hashes->find(platform::take_until(password, ':'));
+
+  // An unknown user is checked against another's hash, so that time does not tell who exists.
+  const bool known = entry != hashes->end();
+  const std::string& hash = (known ? entry : hashes->begin())->second;
+  return cache_->rule(
+      fingerprint({decoded, known ? hash : ""}), [known, hash, password = std::string(password)] {
+        return matches(password, hash) && known ? Verdict::admitted : Verdict::unauthenticated;
+      });
+}
+
+}  // namespace plimsoll::service

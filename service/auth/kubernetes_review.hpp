@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "service/auth/api_server.hpp"
+#include "service/auth/verdict_cache.hpp"
+
+namespace plimsoll::service {
+
+// Asks the API server whose a token is and whether they may do this to the node, as a kubelet does.
+class KubernetesReview {
+ public:
+  // Throws std::runtime_error if the settings cannot be read. The API server need not be up.
+  KubernetesReview(const std::string& kubeconfig, std::string node_name);
+
+  Ruling rule(std::string_view token, std::string_view method, std::string_view path) const;
+
+ private:
+  std::function<ApiServer()> locate_;  // called for each review, since credentials rotate
+  std::string node_name_;
+  std::shared_ptr<VerdictCache> cache_ = std::make_shared<VerdictCache>();
+};
+
+}  // namespace plimsoll::service

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+namespace plimsoll::service {
+
+enum class Verdict {
+  unauthenticated,  // no credentials, or none that are known
+  forbidden,        // known, but without the right
+  unavailable,      // whoever decides could not be asked
+  admitted,
+};
+
+// A verdict, or else the way to one.
+struct Ruling {
+  Verdict verdict = Verdict::unauthenticated;
+  std::function<Verdict()> slow_check;  // if set, it decides; it blocks, and owns all that it uses
+  bool is_renewal = false;              // these credentials were admitted when last checked
+};
+
+}  // namespace plimsoll::service

@@ -1,0 +1,87 @@
+#include "service/server/gate.hpp"
+
+#include <boost/asio/ip/host_name.hpp>
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "platform/log.hpp"
+#include "service/auth/allowed_hosts.hpp"
+#include "service/server/failures.hpp"
+
+namespace plimsoll::service {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr WorkerPool::Limits check_limits{.threads = 2, .queue = 256, .deadline = 10s};
+constexpr WorkerPool::Limits deferred_limits{.threads = 4, .queue = 64, .deadline = 10s};
+
+api::Response foreign_host(std::string_view host) {
+  return api::failure(
+      403, fmt::format("the host \"{}\" is not known here; --allowed_hosts allows a name", host));
+}
+
+}  // namespace
+
+Gate::Gate(const Executor& executor, const ServerSettings& settings, const std::string& node_name,
+           bool on_loopback, api::Router& router)
+    : router_(router),
+      first_checks_(executor, check_limits),
+      renewals_(executor, check_limits),
+      deferred_work_(executor, deferred_limits) {
+  const AuthSettings& auth = settings.auth;
+  if (!auth.kubeconfig.empty() && !auth.kubernetes) {
+    throw std::runtime_error("--kubeconfig has no effect without --kubernetes_auth");
+  }
+  if (!auth.client_ca_file.empty() && !settings.tls.enabled()) {
+    throw std::runtime_error("--client_ca_file needs --tls_cert_file or --tls_self_signed");
+  }
+  if (auth.enabled()) guard_.emplace(auth, node_name);
+  if (guard_ && !on_loopback && !settings.tls.enabled()) {
+    platform::log_warning("without --tls_cert_file, credentials cross the network in the clear");
+  }
+  if ((on_loopback && !guard_) || !settings.allowed_hosts.empty()) {
+    host_names_ = settings.allowed_hosts;
+    host_names_->insert(host_names_->end(), {node_name, asio::ip::host_name()});
+  }
+}
+
+Task<api::Response> Gate::respond(const Incoming& incoming, ClientCertificate* certificate) {
+  if (host_names_ && !is_allowed_host(incoming.host, *host_names_)) {
+    co_return foreign_host(incoming.host);
+  }
+  try {
+    Ruling ruling = rule(incoming, certificate);
+    if (ruling.slow_check) {
+      WorkerPool& pool = ruling.is_renewal ? renewals_ : first_checks_;
+      const std::optional<Verdict> verdict = co_await pool.run(std::move(ruling.slow_check));
+      ruling.verdict = verdict.value_or(Verdict::unavailable);
+    }
+    if (ruling.verdict != Verdict::admitted) co_return guard_->refusal(ruling.verdict);
+
+    api::Response response = router_.respond(incoming.request);
+    if (response.deferred) co_await resolve(response);
+    co_return response;
+  } catch (const std::exception& error) {
+    co_return internal_error(error);
+  }
+}
+
+Ruling Gate::rule(const Incoming& incoming, ClientCertificate* certificate) const {
+  if (!guard_) return {Verdict::admitted};
+  const std::string path = router_.local_path(incoming.request.target);
+  if (router_.is_open(path)) return {Verdict::admitted};
+  return guard_->rule({incoming.authorization, certificate, incoming.request.method, path});
+}
+
+// What the router added to the stand-in applies to the real response.
+Task<> Gate::resolve(api::Response& response) {
+  std::optional<api::Response> real = co_await deferred_work_.run(std::move(response.deferred));
+  if (!real) real = overloaded("too many slow requests, or this one took too long");
+  real->headers.insert(real->headers.end(), response.headers.begin(), response.headers.end());
+  real->sabotage = response.sabotage;
+  response = std::move(*real);
+}
+
+}  // namespace plimsoll::service

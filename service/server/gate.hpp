@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "api/router.hpp"
+#include "service/auth/guard.hpp"
+#include "service/server/request_reader.hpp"
+#include "service/server/settings.hpp"
+#include "service/server/worker_pool.hpp"
+
+namespace plimsoll::service {
+
+// Lets requests through to the router, or refuses them for their Host or their credentials.
+class Gate {
+ public:
+  // Throws std::runtime_error if the settings cannot be used.
+  Gate(const Executor& executor, const ServerSettings& settings, const std::string& node_name,
+       bool on_loopback, api::Router& router);
+
+  Task<api::Response> respond(const Incoming& incoming, ClientCertificate* certificate);
+
+ private:
+  Ruling rule(const Incoming& incoming, ClientCertificate* certificate) const;
+  Task<> resolve(api::Response& response);
+
+  api::Router& router_;
+  std::optional<std::vector<std::string>> host_names_;  // if Host is checked at all
+  std::optional<Guard> guard_;
+  WorkerPool first_checks_;
+  WorkerPool renewals_;  // apart, so that admitted clients never queue behind guesses
+  WorkerPool deferred_work_;
+};
+
+}  // namespace plimsoll::service
