@@ -48,7 +48,7 @@ auto map_of(Read read, Order order) {
   return [read, order](const DocumentNode& node) {
     std::vector<decltype(read(node))> list;
     for (const DocumentNode& entry : node.entries()) list.push_back(read(entry));
-    std::ranges::stable_sort(list, {}, order);
+    std::ranges::sort(list, {}, order);
     return list;
   };
 }
