@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "service/server/buffers.hpp"
 #include "service/server/failures.hpp"
 #include "service/server/limits.hpp"
@@ -33,7 +35,7 @@ std::string_view text_of(const api::Response& response) {
 Task<bool> ResponseWriter::send(api::Response& response, const Incoming& incoming,
                                 bool keep_alive) {
   const api::Sabotage sabotage = response.sabotage;
-  if (sabotage.delay.count() > 0) co_await channel_.pause(sabotage.delay);
+  if (sabotage.delay.count() > 0) co_await hold_back(sabotage.delay);
   if (sabotage.drop_connection) co_return false;
   if (response.rest && !incoming.is_head) admit_stream(response);
 
@@ -57,6 +59,15 @@ Task<bool> ResponseWriter::send(api::Response& response, const Incoming& incomin
   }
   recycle(batch_);
   co_return delivery.keep_alive;
+}
+
+// A delay ends early when the server is stopping, so that the answer is still sent.
+Task<> ResponseWriter::hold_back(platform::Duration delay) {
+  const auto start = std::chrono::steady_clock::now();
+  for (auto left = delay; left.count() > 0 && !roster_.draining();
+       left = delay - (std::chrono::steady_clock::now() - start)) {
+    co_await channel_.pause(std::min<platform::Duration>(left, limits::poll_interval));
+  }
 }
 
 // The first batch tells which kind of stream this is, while a refusal can still be sent.

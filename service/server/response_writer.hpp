@@ -19,6 +19,7 @@ class ResponseWriter {
   Task<bool> send(api::Response& response, const Incoming& incoming, bool keep_alive);
 
  private:
+  Task<> hold_back(platform::Duration delay);
   void admit_stream(api::Response& response);
   Task<bool> send_stream(api::Response& response, Framing framing);
   Task<> send_batch(std::string_view batch, Framing framing);
