@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "machine/paths.hpp"
 #include "machine/scenario/staged_spec.hpp"
@@ -129,8 +130,8 @@ class TreeBuilder {
   void settle(std::size_t index, std::size_t parent = 0) {
     StagedCgroup& cgroup = tree_[index];
     const Draft& draft = drafts_[index];
-    std::ranges::stable_partition(cgroup.children,
-                                  [&](std::size_t child) { return !tree_[child].is_sandbox; });
+    std::ranges::sort(cgroup.children, {},
+                      [&](std::size_t child) { return std::pair(tree_[child].is_sandbox, child); });
     for (const std::size_t child : cgroup.children) settle(child, index);
     if (index == 0) return;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "machine/paths.hpp"
 #include "machine/scenario/pattern_reader.hpp"
@@ -51,6 +52,14 @@ std::string read_word(const DocumentNode& node, const std::vector<std::string_vi
   return std::string(words[node.choice(words)]);
 }
 
+std::map<std::string, std::string> read_labels(const DocumentNode& node) {
+  std::map<std::string, std::string> labels;
+  for (const DocumentNode& label : node.entries()) {
+    labels.emplace(label.key(), label.is_null() ? "" : label.text());
+  }
+  return labels;
+}
+
 std::optional<Identity> read_identity(const DocumentNode& node, std::string_view name) {
   Identity identity;
   if (const auto pod = node.find("pod")) identity.pod = read_pod(node, *pod);
@@ -62,11 +71,7 @@ std::optional<Identity> read_identity(const DocumentNode& node, std::string_view
   if (const auto aliases = node.find("aliases")) {
     for (const DocumentNode& alias : aliases->items()) identity.aliases.push_back(alias.text());
   }
-  if (const auto labels = node.find("labels")) {
-    for (const DocumentNode& label : labels->entries()) {
-      identity.labels.emplace(label.key(), label.is_null() ? "" : label.text());
-    }
-  }
+  if (const auto labels = node.find("labels")) identity.labels = read_labels(*labels);
   if (const auto health = node.find("health")) {
     identity.health = read_word(*health, {"starting", "healthy", "unhealthy"});
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "machine/scenario/made_up_id.hpp"
 
 namespace plimsoll::machine {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "machine/cpu_set.hpp"
 #include "machine/documents/amounts.hpp"
 #include "platform/text.hpp"

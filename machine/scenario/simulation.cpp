@@ -1,6 +1,7 @@
 #include "machine/scenario/simulation.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "machine/paths.hpp"
 #include "machine/scenario/sample_maker.hpp"

@@ -136,8 +136,10 @@ std::vector<SteadyRun> runs_of(const Past& past, const Round& round, Tick first,
         runs.push_back({origin + round.time_of(first), count, cpu->value, memory->value});
       }
       first += static_cast<Tick>(count);
-      if ((cpu->count -= count) == 0) ++cpu;
-      if ((memory->count -= count) == 0) ++memory;
+      for (auto* tally : {&cpu, &memory}) {
+        (*tally)->count -= count;
+        if ((*tally)->count == 0) ++*tally;
+      }
     }
   }
   return runs;

@@ -1,0 +1,40 @@
+"""Scenario files, and the control routes of a server that plays one."""
+
+import json
+
+import jsonschema
+import yaml
+from referencing import Registry, Resource
+
+from harness.program import REPOSITORY
+
+CLOCK = "--clock=2031-05-06T07:08:09Z"
+EXAMPLES = sorted((REPOSITORY / "docs" / "examples").glob("*.yaml"))
+
+
+def scenario_flag(folder, text, name="node.yaml"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return f"--scenario={folder / name}"
+
+
+def control(server, route, body=None, method="POST", status=200):
+    answer = server.request(
+        f"/control/{route}",
+        method,
+        None if body is None else json.dumps(body),
+        {"Content-Type": "application/json; charset=utf-8"},
+    )
+    assert answer.status == status, answer.text
+    return answer
+
+
+def fits_schema(text):
+    schemas = {
+        path.name: json.loads(path.read_text())
+        for path in (REPOSITORY / "openapi").glob("*.schema.json")
+    }
+    registry = Registry().with_resources(
+        (name, Resource.from_contents(schema)) for name, schema in schemas.items()
+    )
+    validator = jsonschema.Draft202012Validator(schemas["scenario.schema.json"], registry=registry)
+    return validator.is_valid(yaml.safe_load(text))

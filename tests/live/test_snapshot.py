@@ -1,0 +1,153 @@
+"""`plimsoll snapshot`: what it writes, served again, is the node that it was taken of."""
+
+import contextlib
+import http.server
+import json
+import re
+import threading
+
+import pytest
+import yaml
+
+from harness import reference
+from harness.program import run
+from harness.scenarios import CLOCK, EXAMPLES, fits_schema, scenario_flag
+
+PRIVATE = r"""
+machine:
+  hostname: secret-host
+  machine_id: secret-machine
+  system_uuid: secret-uuid
+  boot_id: secret-boot
+  instance_id: secret-instance
+  network_devices: [{name: enxsecret, mac_address: "5e:c2:e7:5e:c2:e7"}]
+  filesystems:
+    - {device: /dev/mapper/secret-root, capacity: 9Gi, mountpoints: [/]}
+    - {device: "secret:/export", capacity: 1Gi, mountpoints: [/home/secret]}
+containers:
+  - {name: /user.slice/secret.scope, cpu: 1, memory: 1Gi}
+  - {name: /docker/secret plain?, runtime: none, cpu: 2, limits: {cpu: 250m}}
+  - name: /docker/5ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2
+    aliases: [secret-alias, 5ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2e75ec2]
+    image: secret.example/secret:1
+    labels: {secret: "secret \"\\ \n\t\0\x7f\x85\u2028\ufeff é 😀 #: {", "no": "", "007": "null"}
+    cpu: 30m
+  - {pod: secret-space/secret-pod, container: secret-app, uid: secret-uid, cpu: 5m, start: -1h}
+""".replace('"007"', f'? {"k" * 2000}: v, "007"')
+
+
+def snapshot(*flags):
+    result = run("snapshot", *flags)
+    assert result.returncode == 0, result.stderr
+    assert fits_schema(result.stdout)
+    return result.stdout
+
+
+def machine_of(server):
+    return {**server.json("/api/v2.0/machine"), "timestamp": None}
+
+
+def latest_usage(server):
+    summaries = server.json("/api/v2.0/summary?recursive=true")
+    return {name: summary["latest_usage"] for name, summary in summaries.items()}
+
+
+@contextlib.contextmanager
+def replaying(answers):
+    """The URL of a server that knows only these paths."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = answers.get(self.path.partition("?")[0])
+            self.send_response(404 if body is None else 200)
+            self.end_headers()
+            self.wfile.write(body or b"")
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize("name", reference.names("machines"))
+def test_each_recorded_machine_comes_back(serve, tmp_path, name):
+    real = serve(f"--rootfs={reference.unpack('machines', name, tmp_path)}")
+    copy = serve(scenario_flag(tmp_path, snapshot("--from", real.url)))
+    assert machine_of(copy) == machine_of(real)
+
+
+def test_this_machine_comes_back(serve, tmp_path):
+    copy = serve(scenario_flag(tmp_path, snapshot()))
+    real = machine_of(serve())
+    for field in ("num_cores", "memory_capacity", "boot_id", "topology"):
+        assert machine_of(copy)[field] == real[field]
+    assert latest_usage(copy)["/"]["memory"] > 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [PRIVATE, *(path.read_text() for path in EXAMPLES)],
+    ids=["odd", *(path.stem for path in EXAMPLES)],
+)
+def test_containers_come_back(serve, tmp_path, text):
+    original = serve(scenario_flag(tmp_path, text), CLOCK)
+    copy = serve(scenario_flag(tmp_path, snapshot("--from", original.url), "copy.yaml"), CLOCK)
+    assert machine_of(copy) == machine_of(original)
+    assert latest_usage(copy) == latest_usage(original)
+
+    def specs(server):
+        listed = server.json("/api/v1.3/subcontainers", method="POST", body='{"num_stats":1}')
+        for each in listed:
+            for labels in (each.get("labels", {}), each["spec"].get("labels", {})):
+                labels.pop("restartcount", None)
+        return [{**each, "stats": None} for each in listed]
+
+    assert specs(copy) == specs(original)
+
+
+def test_anonymizing_leaves_nothing_behind(serve, tmp_path):
+    original = serve(scenario_flag(tmp_path, PRIVATE), CLOCK)
+    text = snapshot("--from", original.url, "--anonymize")
+    assert not re.search("secret|5e:?c2:?e7|kkk", text)
+    copy = serve(scenario_flag(tmp_path, text, "copy.yaml"), CLOCK)
+    assert sorted(map(str, latest_usage(copy).values())) == sorted(
+        map(str, latest_usage(original).values())
+    )
+    assert len(copy.json("/stats/summary")["pods"]) == 1
+
+
+def test_a_snapshot_of_cadvisor(serve, tmp_path, recorded_node):
+    answers = {
+        f"/api/v2.0/{route}": (recorded_node / "cadvisor" / f"v2.0-{route}.json").read_bytes()
+        for route in ("machine", "attributes", "storage", "spec", "stats")
+    }
+    specs = json.loads(answers["/api/v2.0/spec"])
+    for spec in specs.values():
+        spec["envs"] = {"PASSWORD": "hunter2"}
+    answers["/api/v2.0/spec"] = json.dumps(specs).encode()
+    with replaying(answers) as url:
+        text, anonymous = snapshot("--from", url), snapshot("--from", url, "--anonymize")
+    assert "hunter2" not in text
+
+    copy = serve(scenario_flag(tmp_path, text))
+    assert machine_of(copy) == {**json.loads(answers["/api/v2.0/machine"]), "timestamp": None}
+    copied = copy.json("/api/v2.0/spec?recursive=true")
+    assert copied.keys() == specs.keys()
+    for name, spec in specs.items():
+        for field in ("aliases", "namespace", "image", "labels"):
+            assert copied[name].get(field) == spec.get(field)
+    assert len(copy.json("/stats/summary")["pods"]) == 2
+
+    assert len(yaml.safe_load(anonymous)["containers"]) == len(specs)
+    for long_id in set(re.findall("[0-9a-f]{12,}", text)):
+        assert long_id not in anonymous or long_id.isdigit()
+
+
+@pytest.mark.parametrize("machine", [None, b"<html>", b"{}"])
+def test_a_server_that_is_no_cadvisor(machine):
+    with replaying({"/api/v2.0/machine": machine}) as url:
+        result = run("snapshot", "--from", url)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "/api/v2.0/machine" in result.stderr
