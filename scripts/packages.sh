@@ -25,10 +25,14 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+is_debian_12() {
+  grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release
+}
+
 need_build_packages() {
   # Debian 12's unversioned Boost is too old; that of later releases is not.
   local boost=
-  if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=1.81; fi
+  if is_debian_12; then boost=1.81; fi
   need_packages g++ cmake ninja-build "libboost$boost-dev" "libboost-json$boost-dev" \
     "libboost-url$boost-dev" "libboost-test$boost-dev" libcli11-dev libfmt-dev libssl-dev \
     libyaml-dev zlib1g-dev libaprutil1-dev libcrypt-dev
@@ -48,6 +52,7 @@ need_python_tools() {
 build() {
   local folder=$1 target=$2
   shift 2
+  if is_debian_12; then set -- -DPLIMSOLL_STATIC=ON "$@"; fi
   # A folder that someone configured by hand keeps its generator.
   CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" --log-level=WARNING "$@" >&2
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2

@@ -16,3 +16,25 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
+
+if(PLIMSOLL_SANITIZERS)
+  add_compile_options(-fsanitize=${PLIMSOLL_SANITIZERS} -fno-sanitize-recover=all -g1
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PLIMSOLL_SANITIZERS})
+endif()
+
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # File sizes and inode numbers need 64 bits on 32-bit ARM too.
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+  add_compile_options(-fPIE)
+  add_link_options(-pie)
+  add_compile_options(-fstack-protector-strong -fstack-clash-protection)
+  add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_compile_options(-fcf-protection)
+  endif()
+  if(NOT PLIMSOLL_SANITIZERS)
+    add_compile_options("$<$<CONFIG:Release>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>")
+  endif()
+endif()

@@ -73,6 +73,11 @@ void print_help(const std::vector<Subcommand>& commands, const std::vector<FlagG
   fmt::print("{}\nOne dash serves as well as two. cAdvisor's other flags are known too.\n", text);
 }
 
+void print_version() {
+  fmt::print("plimsoll {} (commit {}), with the API of cAdvisor {}\n", api::release(),
+             api::commit().empty() ? "unknown" : api::commit(), api::cadvisor_version);
+}
+
 void declare(CLI::App& app, const Flag& flag, bool ignored) {
   const auto set = [flag, ignored](const CLI::results_t& values) {
     try {
@@ -177,9 +182,7 @@ std::optional<Options> parse_command_line(const std::vector<std::string>& argume
     throw std::invalid_argument(error.what());
   }
   if (help) print_help(commands, groups);
-  if (version)
-    fmt::print("plimsoll {}, serving the API of cAdvisor {}\n", api::release(),
-               api::cadvisor_version);
+  if (version) print_version();
   if (help || version) return std::nullopt;
   complete(options);
   return options;

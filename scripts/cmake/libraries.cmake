@@ -1,0 +1,26 @@
+# Finds the libraries that Plimsoll is built on.
+
+set(Boost_USE_STATIC_LIBS ON)
+if(PLIMSOLL_STATIC)
+  set(OPENSSL_USE_STATIC_LIBS ON)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  add_link_options(-static-libstdc++ -static-libgcc)
+endif()
+
+find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(CLI11 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
+
+if(PLIMSOLL_STATIC)
+  # Debian has no static fmt, and using it header-only would add seconds to every file's build.
+  find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+  add_library(fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_library.cpp)
+  target_include_directories(fmt SYSTEM PUBLIC ${FMT_INCLUDE_DIR})
+  add_library(fmt::fmt ALIAS fmt)
+else()
+  find_package(fmt 9 REQUIRED)
+endif()
