@@ -6,8 +6,10 @@
 
 #include "api/cadvisor/routes.hpp"
 #include "api/capacity_route.hpp"
+#include "api/control/control.hpp"
 #include "api/health_route.hpp"
 #include "api/kubelet/routes.hpp"
+#include "api/page/routes.hpp"
 #include "api/prometheus/routes.hpp"
 #include "api/providers_route.hpp"
 
@@ -31,11 +33,13 @@ Assembly::Assembly(const Options& options)
       router(node, options.base_prefix) {
   const machine::KubeletSettings kubelet = kubelet_settings(options, *node.view()->machine);
   router.add(api::health_routes());
+  router.add(api::page_routes(options.base_prefix));
   router.add(api::providers_routes());
   router.add(api::capacity_routes(kubelet));
   router.add(api::cadvisor_routes(node, options.host.metrics));
   router.add(api::prometheus_routes(options.prometheus, kubelet));
   router.add(api::kubelet_routes(options.prometheus, kubelet, node_name));
+  if (machine::Stage* stage = subject.stage()) api::install_control(router, *stage, node);
 }
 
 }  // namespace plimsoll::service

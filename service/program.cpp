@@ -25,7 +25,8 @@ void run(const Options& options) {
       reserve(options);
       break;
     case Command::snapshot:
-      throw std::runtime_error("snapshots need scenarios");
+      snapshot(options);
+      break;
     case Command::routes:
       list_routes(options);
       break;

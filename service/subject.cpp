@@ -2,6 +2,15 @@
 
 namespace plimsoll::service {
 
+Subject::Subject(const Options& options) {
+  if (options.scenario_file.empty()) {
+    host_.emplace(options.host);
+  } else {
+    stage_.emplace(options.scenario_file, options.frozen_clock, options.sampling,
+                   options.host.metrics);
+  }
+}
+
 machine::KubeletSettings kubelet_settings(const Options& options, const machine::Machine& machine) {
   return machine::load_kubelet_settings(options.kubelet,
                                         machine.info.os.value_or(machine::Host::os));
