@@ -1,0 +1,33 @@
+"""Measures Plimsoll, beside cAdvisor where it has a counterpart. Prints Markdown tables."""
+
+import argparse
+
+from bench import churn, scale, side_by_side
+from harness.program import PROGRAM
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("cadvisor", help="the path of a cAdvisor binary")
+    parser.add_argument("--parts", default="host,containers,kubelet,scale,churn")
+    parser.add_argument("--containers", default="100,1000", help="how many real cgroups to make")
+    parser.add_argument("--history", type=int, default=120, help="seconds to let history grow")
+    parser.add_argument("--churn", type=int, default=600, help="seconds of churn")
+    options = parser.parse_args()
+
+    def containers():
+        for count in options.containers.split(","):
+            side_by_side.containers(PROGRAM, options.cadvisor, int(count), options.history)
+
+    parts = {
+        "host": lambda: side_by_side.host(PROGRAM, options.cadvisor),
+        "containers": containers,
+        "kubelet": lambda: scale.kubelet(PROGRAM),
+        "scale": lambda: scale.scale(PROGRAM),
+        "churn": lambda: churn.churn(PROGRAM, options.churn),
+    }
+    for name in options.parts.split(","):
+        parts[name]()
+
+
+main()

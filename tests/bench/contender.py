@@ -1,0 +1,106 @@
+"""A server under measurement, be it Plimsoll or cAdvisor."""
+
+import contextlib
+import http.client
+import os
+import re
+import socket
+import ssl
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Contender:
+    """Starts the program and waits for its first answer. `first_answer` is how long that took."""
+
+    def __init__(self, program, *flags, wrapper=(), tls=False):
+        self.port = free_port()
+        self.tls = tls
+        self.idle_share = 0.0
+        flags = [*flags, "--tls_self_signed"] if tls else flags
+        command = [*wrapper, program, "-listen_ip=127.0.0.1", f"-port={self.port}", *flags]
+        started = time.perf_counter()
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+        while not self._answers():
+            if self.process.poll() is not None:
+                raise RuntimeError(f"{program} exited with {self.process.returncode}")
+            time.sleep(0.0005)
+        self.first_answer = time.perf_counter() - started
+
+    def _answers(self):
+        with contextlib.suppress(ConnectionError), contextlib.closing(self.connect()) as connection:
+            return read_all(connection, "/api/v2.0/machine")
+
+    def connect(self):
+        if not self.tls:
+            return http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+        return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=300, context=context)
+
+    def cpu_seconds(self):
+        process_cpu_clock = (~self.process.pid << 3) | 2  # as clock_getcpuclockid(3) gives it
+        return time.clock_gettime(process_cpu_clock)
+
+    def resident_bytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024
+
+    def descriptors(self):
+        return len(os.listdir(f"/proc/{self.process.pid}/fd"))
+
+    def costs(self, requests, repeats=5, pause=1.1):
+        """The median CPU time and the body's size of each (target, headers), less `idle_share`.
+
+        The pause between rounds brings a new sample, so that no answer comes from a cache.
+        """
+        times = [[] for _ in requests]
+        sizes = [0] * len(requests)
+        for _ in range(repeats):
+            time.sleep(pause)
+            with contextlib.closing(self.connect()) as connection:
+                read_all(connection, "/healthz")
+                for index, (target, headers) in enumerate(requests):
+                    time.sleep(0.002)  # CPU time is booked when the server goes back to sleep
+                    cpu, started = self.cpu_seconds(), time.perf_counter()
+                    sizes[index] = read_all(connection, target, headers)
+                    time.sleep(0.002)
+                    idle = self.idle_share * (time.perf_counter() - started)
+                    times[index].append(self.cpu_seconds() - cpu - idle)
+        return [(statistics.median(each), size) for each, size in zip(times, sizes, strict=True)]
+
+    def requests_per_cpu_second(self, target, seconds=3):
+        cpu = self.cpu_seconds()
+        url = f"http://127.0.0.1:{self.port}{target}"
+        command = ["wrk", "-t1", "-c32", f"-d{seconds}s", url]
+        report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        assert "Non-2xx" not in report, report
+        return int(re.search(r"(\d+) requests in", report)[1]) / (self.cpu_seconds() - cpu)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+
+def read_all(connection, target, headers=None):
+    """Asks for `target`, and returns the size of the body without keeping it."""
+    connection.request("GET", target, headers=headers or {})
+    response = connection.getresponse()
+    assert response.status == 200, f"{target}: {response.status}"
+    size = 0
+    while block := response.read(1 << 20):
+        size += len(block)
+    return size

@@ -1,0 +1,121 @@
+"""Plimsoll and cAdvisor in one run, with default flags."""
+
+import contextlib
+import statistics
+import threading
+import time
+
+from bench import report
+from bench.contender import Contender, read_all
+from harness.cgroups import UNIFIED, Cgroup
+
+GZIP = {"Accept-Encoding": "gzip"}
+WAKE_EACH_SECOND = ["perl", "-e", "sleep 1 while 1"]
+REQUESTS = [
+    ("/metrics", None),
+    ("/metrics", GZIP),
+    ("/api/v2.1/stats?recursive=true&count=1", None),
+    ("/api/v2.0/summary?recursive=true", None),
+    ("/api/v1.3/subcontainers", None),
+    ("/api/v2.0/spec?recursive=true", None),
+    ("/api/v2.0/stats?recursive=true&count=2", None),
+    ("/api/v2.1/machinestats", None),
+    ("/api/v1.3/containers/", None),
+    ("/api/v1.3/docker", None),
+    ("/api/v1.3/events?all_events=true&subcontainers=true&max_events=100", None),
+    ("/api/v2.0/ps", None),
+    ("/api/v2.0/storage", None),
+    ("/api/v2.0/attributes", None),
+    ("/api/v2.0/machine", None),
+    ("/validate/", None),
+]
+
+
+def first_answer(program, *flags, runs):
+    times = []
+    for _ in range(runs):
+        with Contender(program, *flags) as server:
+            times.append(server.first_answer)
+    return statistics.median(times)
+
+
+def host(plimsoll, cadvisor):
+    report.comparison("This host")
+    starts = first_answer(cadvisor, runs=1), first_answer(plimsoll, runs=21)
+    report.compare("From exec to the first answer", *starts, report.milliseconds)
+    with Contender(cadvisor) as theirs, Contender(plimsoll) as ours:
+        time.sleep(3)
+        for target in ("/api/v2.0/machine", "/api/v2.0/summary"):
+            runs = [
+                [each.requests_per_cpu_second(target) for each in (theirs, ours)] for _ in "123"
+            ]
+            rates = map(statistics.median, zip(*runs, strict=True))
+            report.compare(f"`{target}`, requests per CPU-second", *rates, report.rounded, True)
+
+
+def kernel_bytes(cgroup):
+    if not UNIFIED:
+        return int(cgroup.file("memory.kmem.usage_in_bytes").read_text())
+    lines = cgroup.file("memory.stat").read_text().splitlines()
+    return int(dict(line.split() for line in lines)["kernel"])
+
+
+def slowest_answer_during(server, large_target):
+    """How long small requests wait at most while a large answer is streamed."""
+    with (
+        contextlib.closing(server.connect()) as large,
+        contextlib.closing(server.connect()) as small,
+    ):
+        download = threading.Thread(target=read_all, args=(large, large_target))
+        download.start()
+        waits = []
+        while download.is_alive() or not waits:
+            for target in ("/healthz", "/api/v2.0/machine"):
+                started = time.perf_counter()
+                read_all(small, target)
+                waits.append(time.perf_counter() - started)
+            time.sleep(0.002)
+        return max(waits)
+
+
+def start_inside(node, name, program, stack):
+    """Starts a program that sees `node` as its root, in a child that tells its kernel memory."""
+    own = node.child(name)
+    move = "".join(f"echo $$ > /sys/fs/cgroup/{key}/{name}/cgroup.procs\n" for key in own.folders)
+    wrapper = [*node.as_root(), "sh", "-ec", f'{move}exec "$@"', "-"]
+    return stack.enter_context(Contender(program, wrapper=wrapper)), own
+
+
+def containers(plimsoll, cadvisor, count, history):
+    with Cgroup() as node, contextlib.ExitStack() as stack:
+        for index in range(count):
+            node.child(f"load/c{index}").spawn(WAKE_EACH_SECOND)
+        theirs, their_cgroup = start_inside(node, "cadvisor", cadvisor, stack)
+        ours, our_cgroup = start_inside(node, "plimsoll", plimsoll, stack)
+        both = theirs, ours
+
+        window = min(30, history)
+        time.sleep(history - window)
+        before = [each.cpu_seconds() for each in both]
+        time.sleep(window)
+        shares = [
+            (each.cpu_seconds() - cpu) / window for each, cpu in zip(both, before, strict=True)
+        ]
+        resident = [each.resident_bytes() for each in both]
+        kernel = kernel_bytes(their_cgroup), kernel_bytes(our_cgroup)
+
+        report.comparison(f"{count:,} containers")
+        report.compare("Sampling, share of a core", *shares, report.percent)
+        report.compare("Resident memory", *resident, report.mebibytes)
+        with_kernel = map(sum, zip(resident, kernel, strict=True))
+        report.compare("The same, with the kernel's memory for it", *with_kernel, report.mebibytes)
+
+        # cAdvisor samples all the time, so that share is taken off. Plimsoll gets no such credit.
+        theirs.idle_share = shares[0]
+        costs = [each.costs(REQUESTS) for each in both]
+        after = [each.resident_bytes() for each in both]
+        report.compare("Resident memory after the requests below", *after, report.mebibytes)
+        for request, (their_cpu, _), (our_cpu, _) in zip(REQUESTS, *costs, strict=True):
+            report.compare(report.request_label(*request), their_cpu, our_cpu, report.milliseconds)
+        waits = [slowest_answer_during(each, "/api/v1.3/subcontainers") for each in both]
+        report.compare("Slowest small answer during `subcontainers`", *waits, report.milliseconds)
