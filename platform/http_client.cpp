@@ -106,7 +106,13 @@ class Exchange {
   error_code await() {
     io_.restart();
     if (!request_.stop.stop_requested()) io_.run_until(deadline_);
-    if (!outcome_) give_up();
+    if (!outcome_) {
+      // The step must let go of its buffers before they are freed.
+      socket_.close();
+      io_.restart();
+      io_.run();
+      give_up();
+    }
     return *std::exchange(outcome_, std::nullopt);
   }
 

@@ -67,6 +67,19 @@ std::vector<RuntimeKind> possible_runtimes(std::string_view cgroup) {
   return {docker, containerd};
 }
 
+std::optional<std::string> pod_uid(std::string_view cgroup) {
+  // "podUID", or with the systemd driver "kubepods-burstable-podUID.slice" and '_' for each '-'.
+  std::string_view parent = leaf_of(parent_of(cgroup));
+  if (parent.ends_with(".slice")) {
+    parent.remove_suffix(6);
+    parent.remove_prefix(parent.rfind('-') + 1);
+  }
+  if (!parent.starts_with("pod") || cgroup.find("kubepods") == std::string_view::npos) return {};
+  std::string uid(parent.substr(3));
+  std::ranges::replace(uid, '_', '-');
+  return uid;
+}
+
 std::optional<unsigned> slice_owner(std::string_view cgroup) {
   constexpr std::string_view slices = "/user.slice/user-";
   if (!cgroup.starts_with(slices)) return std::nullopt;

@@ -9,8 +9,8 @@
 #include "machine/paths.hpp"
 #include "machine/runtimes/bundle.hpp"
 #include "machine/runtimes/cgroup_names.hpp"
+#include "machine/runtimes/pod_logs.hpp"
 #include "platform/file_tree.hpp"
-#include "platform/text.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -52,6 +52,7 @@ class Containerd final : public Runtime {
       : root_(settings.root),
         namespace_(settings.runtimes.containerd_namespace),
         known_(known_installations(settings.runtimes.containerd_socket)),
+        measures_disks_(settings.metrics.has(MetricGroup::disk)),
         environment_(settings.runtimes.environment) {
     const auto& more = settings.runtimes.containerd_environment;
     environment_.insert(environment_.end(), more.begin(), more.end());
@@ -94,7 +95,9 @@ class Containerd final : public Runtime {
       description.identity.id = id;
       description.identity.aliases = {id, cgroup};
       add_pod(description, bundle->annotations);
-      if (description.pid) description.storage.layer = layer(*description.pid, folder);
+      if (measures_disks_ && description.pid) {
+        description.storage.layer = layer(*description.pid, folder);
+      }
       return std::move(description);
     }
     return std::nullopt;
@@ -143,29 +146,14 @@ class Containerd final : public Runtime {
     description.owns_network = is_sandbox;
     identity.image = value_of(annotations, is_sandbox ? "io.kubernetes.cri.podsandbox.image-name"
                                                       : "io.kubernetes.cri.image-name");
-    if (!is_sandbox) add_log(description);
-  }
-
-  // The kubelet names each run's log after its restart count, and the newest run is the live one.
-  void add_log(Description& description) const {
-    const PodMembership& pod = *description.identity.pod;
-    const std::string folder = fmt::format("/var/log/pods/{}_{}_{}/{}", pod.pod_namespace, pod.pod,
-                                           pod.uid, pod.container);
-    const auto logs = platform::list_directory(locate_through_links(root_, folder));
-    if (!logs) return;
-    std::optional<std::uint64_t> newest;
-    for (const platform::DirectoryEntry& log : *logs) {
-      std::string_view file = log.name;
-      newest = std::max(newest, platform::parse_integer(platform::take_until(file, '.')));
-    }
-    set_restart_count(description.identity, newest);
-    if (newest) description.storage.logs = fmt::format("{}/{}.log", folder, *newest);
+    if (!is_sandbox) add_pod_log(root_, description);
   }
 
   platform::Root root_;
   std::string namespace_;
   std::vector<Installation> known_;
   std::vector<Installation> found_;
+  bool measures_disks_;
   std::vector<std::string> environment_;
 };
 

@@ -33,6 +33,8 @@ class Docker final : public Runtime {
       : api_(settings, kind, user),
         root_(settings.root),
         is_podman_(kind == RuntimeKind::podman),
+        is_rootless_(user.has_value()),
+        measures_disks_(settings.metrics.has(MetricGroup::disk)),
         environment_(settings.runtimes.environment) {
     const auto& more = settings.runtimes.docker_environment;
     environment_.insert(environment_.end(), more.begin(), more.end());
@@ -66,7 +68,7 @@ class Docker final : public Runtime {
         .storage = {.layer = container->text("/GraphDriver/Data/UpperDir")},
     };
     // The containerd image store names no layer.
-    if (description.storage.layer.empty() && description.pid) {
+    if (measures_disks_ && description.storage.layer.empty() && description.pid) {
       description.storage.layer = overlay_layer(root_, *description.pid, "/");
     }
     if (!status_.storage_folder.empty()) {
@@ -158,7 +160,8 @@ class Docker final : public Runtime {
     for (auto& [key, value] : listed_environment(container.texts("/Config/Env"), environment_)) {
       identity.environment[boost::algorithm::to_lower_copy(key)] = std::move(value);
     }
-    identity.pod = pod_membership(identity.labels);
+    // Any user could give a container of their own the labels of a pod.
+    if (!is_rootless_) identity.pod = pod_membership(identity.labels);
     // The kubelet restarts a container by making another, so Docker's own count stays at 0.
     const auto kubelets = platform::parse_integer(
         value_of(identity.labels, "annotation.io.kubernetes.container.restartCount"));
@@ -199,6 +202,8 @@ class Docker final : public Runtime {
   DockerApi api_;
   platform::Root root_;
   bool is_podman_;
+  bool is_rootless_;
+  bool measures_disks_;
   std::vector<std::string> environment_;
   RuntimeStatus status_;
   std::mutex endings_mutex_;

@@ -24,7 +24,7 @@ void Record::set(Description description) {
   if (!next.identity || *next.identity != identity) {
     next.identity = std::make_shared<Identity>(std::move(identity));
   }
-  next.pid = description.pid;
+  if (description.pid) next.pid = description.pid;
   next.owns_network = description.owns_network;
   next.cpu_shares = description.cpu_shares;
   replace(facts, std::move(next));

@@ -8,6 +8,7 @@
 #include "machine/runtimes/disk_surveyor.hpp"
 #include "machine/runtimes/docker.hpp"
 #include "machine/runtimes/inquirer.hpp"
+#include "machine/runtimes/pod_logs.hpp"
 #include "machine/runtimes/side_thread.hpp"
 
 namespace plimsoll::machine {
@@ -17,6 +18,7 @@ using namespace std::chrono_literals;
 using enum RuntimeKind;
 
 constexpr Duration ending_patience = 800ms;
+constexpr Duration last_resort_delay = 2s;
 constexpr Duration search_interval = 2s;
 
 // A runtime, and for a rootless one its user.
@@ -25,6 +27,7 @@ using RuntimeKey = std::pair<RuntimeKind, std::optional<unsigned>>;
 std::unique_ptr<Runtime> make_runtime(const HostSettings& settings, const RuntimeKey& key) {
   if (key.first == containerd) return make_containerd(settings);
   if (key.first == crio) return make_crio(settings);
+  if (key.first == pod_logs) return make_pod_logs(settings);
   return make_docker(settings, key.first, key.second);
 }
 
@@ -79,7 +82,7 @@ class Runtimes::State {
     std::vector<RuntimeStatus> statuses;
     bool is_rootless = false;
     for (const auto& [key, post] : posts_) {
-      if (!post.thread) continue;
+      if (!post.thread || key.first == pod_logs) continue;
       RuntimeStatus status = post.inquirer->status();
       if (statuses.empty() || statuses.back().name != status.name) {
         statuses.push_back(std::move(status));
@@ -140,6 +143,10 @@ class Runtimes::State {
     if (!kinds.empty()) start_surveyor();
     const std::scoped_lock registry_lock(registry_.mutex);
     for (Inquirer* candidate : record.candidates) candidate->agenda().add(cgroup);
+    if (!kinds.empty() && pod_uid(cgroup)) {
+      record.candidates.push_back(post_for({pod_logs, {}}).inquirer.get());
+      record.candidates.back()->agenda().add(cgroup, last_resort_delay);
+    }
     registry_.records[cgroup] = std::move(record);
   }
 
