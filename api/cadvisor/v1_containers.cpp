@@ -33,11 +33,13 @@ void write_named_head(JsonWriter& json, const Subject& subject) {
 
 void write_sample(JsonWriter& json, const Subject& subject, const machine::Sample& sample) {
   const Presence has = subject.presence(sample);
+  const auto& identity = subject.spec().identity;
   if (has.cpu) write_cpu(json, sample);
   if (has.disk_io) write_disk_io(json, sample);
   if (has.memory) write_memory(json, sample);
   if (has.hugetlb) write_hugetlb(json, sample);
-  if (has.network) write_v1_network(json, sample);
+  // Clients count on this block in any runtime's container, also one that shares a pod's network.
+  if (has.network || identity) write_v1_network(json, sample);
   if (has.filesystem) write_filesystems(json, subject, sample);
   write_tasks(json, "task_stats", sample);
   if (has.processes) write_processes(json, subject, sample);
@@ -48,7 +50,6 @@ void write_sample(JsonWriter& json, const Subject& subject, const machine::Sampl
   if (const auto ooms = sample.counters.or_zero(Counter::oom_kills); ooms > 0) {
     json.field("oom_events", ooms);
   }
-  const auto& identity = subject.spec().identity;
   json.begin_object("health");
   json.field("status", identity ? std::string_view(identity->health) : "").end_object();
 }

@@ -1,0 +1,1241 @@
+openapi: 3.1.0
+info:
+  title: Plimsoll
+  version: 0.1.0
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+  description: |
+    What a machine has, and what its containers use of it. The routes under /api are cAdvisor's,
+    with its names and statuses; a mistaken option or an unknown container gets a 500 there.
+
+    Each of those routes takes a POST as it takes a GET, and ignores any path after a request type
+    that names no container. Every GET may be a HEAD. Slashes in {container} need no escaping.
+    A container's numbers include those of the containers below it.
+servers:
+  - url: http://127.0.0.1:8080
+# Which of these a server asks for, if any, depends on its flags.
+security: [{}, {basic: []}, {bearer: []}, {certificate: []}]
+
+paths:
+  /api/v2.0/machine:
+    get: &machine
+      summary: The machine
+      responses:
+        '200': {$ref: '#/components/responses/Machine'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *machine
+  /api/v2.1/machine: {$ref: '#/paths/~1api~1v2.0~1machine'}
+  /api/v1.0/machine: {$ref: '#/paths/~1api~1v2.0~1machine'}
+  /api/v1.1/machine: {$ref: '#/paths/~1api~1v2.0~1machine'}
+  /api/v1.2/machine: {$ref: '#/paths/~1api~1v2.0~1machine'}
+  /api/v1.3/machine: {$ref: '#/paths/~1api~1v2.0~1machine'}
+
+  /api/v2.0/attributes:
+    get: &attributes
+      summary: Versions, and part of the machine
+      responses:
+        '200': {$ref: '#/components/responses/Attributes'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *attributes
+  /api/v2.1/attributes: {$ref: '#/paths/~1api~1v2.0~1attributes'}
+
+  /api/v2.0/version:
+    get: &version
+      summary: The release of cAdvisor whose API this is
+      responses:
+        '200': {$ref: '#/components/responses/Version'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *version
+  /api/v2.1/version: {$ref: '#/paths/~1api~1v2.0~1version'}
+
+  /api/v2.0/summary:
+    get: &summary
+      summary: CPU and memory now, and over the last minute, hour and day
+      parameters:
+        - {$ref: '#/components/parameters/type'}
+        - {$ref: '#/components/parameters/recursive'}
+        - {$ref: '#/components/parameters/max_age'}
+      responses:
+        '200': {$ref: '#/components/responses/Summaries'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *summary
+  /api/v2.0/summary/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *summary
+    post: *summary
+  /api/v2.1/summary: {$ref: '#/paths/~1api~1v2.0~1summary'}
+  /api/v2.1/summary/{container}: {$ref: '#/paths/~1api~1v2.0~1summary~1%7Bcontainer%7D'}
+
+  /api/v2.0/spec:
+    get: &spec
+      summary: Names, labels and limits
+      parameters:
+        - {$ref: '#/components/parameters/type'}
+        - {$ref: '#/components/parameters/recursive'}
+        - {$ref: '#/components/parameters/max_age'}
+      responses:
+        '200': {$ref: '#/components/responses/Specs'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *spec
+  /api/v2.0/spec/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *spec
+    post: *spec
+  /api/v2.1/spec: {$ref: '#/paths/~1api~1v2.0~1spec'}
+  /api/v2.1/spec/{container}: {$ref: '#/paths/~1api~1v2.0~1spec~1%7Bcontainer%7D'}
+
+  /api/v2.0/stats:
+    get: &stats_v2_0
+      summary: Samples, oldest first
+      parameters:
+        - {$ref: '#/components/parameters/type'}
+        - {$ref: '#/components/parameters/recursive'}
+        - {$ref: '#/components/parameters/count'}
+        - {$ref: '#/components/parameters/max_age'}
+      responses:
+        '200': {$ref: '#/components/responses/V20Stats'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *stats_v2_0
+  /api/v2.0/stats/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *stats_v2_0
+    post: *stats_v2_0
+
+  /api/v2.1/stats:
+    get: &stats_v2_1
+      summary: Specs and samples. "/" is left out; see machinestats.
+      parameters:
+        - {$ref: '#/components/parameters/type'}
+        - {$ref: '#/components/parameters/recursive'}
+        - {$ref: '#/components/parameters/count'}
+        - {$ref: '#/components/parameters/max_age'}
+      responses:
+        '200': {$ref: '#/components/responses/V21Stats'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *stats_v2_1
+  /api/v2.1/stats/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *stats_v2_1
+    post: *stats_v2_1
+
+  /api/v2.1/machinestats:
+    get: &machinestats
+      summary: The whole machine's samples, oldest first
+      parameters:
+        - {$ref: '#/components/parameters/count'}
+        - {$ref: '#/components/parameters/max_age'}
+      responses:
+        '200': {$ref: '#/components/responses/MachineStats'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *machinestats
+
+  /api/v2.0/storage:
+    get: &storage
+      summary: The machine's filesystems
+      parameters:
+        - {name: label, in: query, schema: {$ref: '#/components/schemas/VolumeLabel'}}
+        - {name: uuid, in: query, schema: {type: string}, description: Gives one object and no list.}
+      responses:
+        '200': {$ref: '#/components/responses/Storage'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *storage
+  /api/v2.1/storage: {$ref: '#/paths/~1api~1v2.0~1storage'}
+
+  /api/v2.0/ps:
+    get: &ps
+      summary: A container's own processes, or all of them for "/"
+      parameters:
+        - {$ref: '#/components/parameters/type'}
+      responses:
+        '200': {$ref: '#/components/responses/ProcessList'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *ps
+  /api/v2.0/ps/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *ps
+    post: *ps
+  /api/v2.1/ps: {$ref: '#/paths/~1api~1v2.0~1ps'}
+  /api/v2.1/ps/{container}: {$ref: '#/paths/~1api~1v2.0~1ps~1%7Bcontainer%7D'}
+
+  /api/v2.0/appmetrics:
+    get: &appmetrics
+      summary: Always empty, as nothing collects from applications
+      parameters:
+        - {$ref: '#/components/parameters/type'}
+        - {$ref: '#/components/parameters/recursive'}
+      responses:
+        '200': {$ref: '#/components/responses/AppMetrics'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *appmetrics
+  /api/v2.0/appmetrics/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *appmetrics
+    post: *appmetrics
+  /api/v2.1/appmetrics: {$ref: '#/paths/~1api~1v2.0~1appmetrics'}
+  /api/v2.1/appmetrics/{container}: {$ref: '#/paths/~1api~1v2.0~1appmetrics~1%7Bcontainer%7D'}
+
+  /api/v2.0/events:
+    get: &events
+      summary: Creations, deletions and OOMs. No type is given unless it is asked for.
+      parameters:
+        - {name: all_events, in: query, schema: {type: boolean}, description: Every type.}
+        - {name: creation_events, in: query, schema: {type: boolean}, description: Creations.}
+        - {name: deletion_events, in: query, schema: {type: boolean}, description: Deletions.}
+        - {name: oom_events, in: query, schema: {type: boolean}, description: Times out of memory.}
+        - {name: oom_kill_events, in: query, schema: {type: boolean}, description: OOM kills.}
+        - {name: subcontainers, in: query, schema: {type: boolean}, description: Also those below.}
+        - {name: stream, in: query, schema: {type: boolean}, description: Follows later events.}
+        - name: max_events
+          in: query
+          description: The newest so many; -1 for all. A stream ignores it.
+          schema: {type: integer, default: 10}
+        - {name: start_time, in: query, schema: {$ref: '#/components/schemas/Time'}}
+        - {name: end_time, in: query, schema: {$ref: '#/components/schemas/Time'}}
+      responses:
+        '200': {$ref: '#/components/responses/Events'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *events
+  /api/v2.0/events/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *events
+    post: *events
+  /api/v2.1/events: {$ref: '#/paths/~1api~1v2.0~1events'}
+  /api/v2.1/events/{container}: {$ref: '#/paths/~1api~1v2.0~1events~1%7Bcontainer%7D'}
+  /api/v1.3/events: {$ref: '#/paths/~1api~1v2.0~1events'}
+  /api/v1.3/events/{container}: {$ref: '#/paths/~1api~1v2.0~1events~1%7Bcontainer%7D'}
+
+  /api/v1.3/containers:
+    get: &containers
+      summary: A container with its samples
+      responses:
+        '200': {$ref: '#/components/responses/V1Container'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: &containers_in_range
+      summary: The same, with a choice of samples
+      requestBody: {$ref: '#/components/requestBodies/SampleRange'}
+      responses:
+        '200': {$ref: '#/components/responses/V1Container'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /api/v1.3/containers/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *containers
+    post: *containers_in_range
+  /api/v1.0/containers: {$ref: '#/paths/~1api~1v1.3~1containers'}
+  /api/v1.0/containers/{container}: {$ref: '#/paths/~1api~1v1.3~1containers~1%7Bcontainer%7D'}
+  /api/v1.1/containers: {$ref: '#/paths/~1api~1v1.3~1containers'}
+  /api/v1.1/containers/{container}: {$ref: '#/paths/~1api~1v1.3~1containers~1%7Bcontainer%7D'}
+  /api/v1.2/containers: {$ref: '#/paths/~1api~1v1.3~1containers'}
+  /api/v1.2/containers/{container}: {$ref: '#/paths/~1api~1v1.3~1containers~1%7Bcontainer%7D'}
+
+  /api/v1.3/subcontainers:
+    get: &subcontainers
+      summary: A container and all below it
+      responses:
+        '200': {$ref: '#/components/responses/V1List'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: &subcontainers_in_range
+      summary: The same, with a choice of samples
+      requestBody: {$ref: '#/components/requestBodies/SampleRange'}
+      responses:
+        '200': {$ref: '#/components/responses/V1List'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /api/v1.3/subcontainers/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *subcontainers
+    post: *subcontainers_in_range
+  /api/v1.1/subcontainers: {$ref: '#/paths/~1api~1v1.3~1subcontainers'}
+  /api/v1.1/subcontainers/{container}: {$ref: '#/paths/~1api~1v1.3~1subcontainers~1%7Bcontainer%7D'}
+  /api/v1.2/subcontainers: {$ref: '#/paths/~1api~1v1.3~1subcontainers'}
+  /api/v1.2/subcontainers/{container}: {$ref: '#/paths/~1api~1v1.3~1subcontainers~1%7Bcontainer%7D'}
+
+  /api/v1.3/docker:
+    get: &docker
+      summary: One of Docker's containers, or all of them
+      responses:
+        '200': {$ref: '#/components/responses/V1Map'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: &docker_in_range
+      summary: The same, with a choice of samples
+      requestBody: {$ref: '#/components/requestBodies/SampleRange'}
+      responses:
+        '200': {$ref: '#/components/responses/V1Map'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /api/v1.3/docker/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *docker
+    post: *docker_in_range
+  /api/v1.2/docker: {$ref: '#/paths/~1api~1v1.3~1docker'}
+  /api/v1.2/docker/{container}: {$ref: '#/paths/~1api~1v1.3~1docker~1%7Bcontainer%7D'}
+
+  /api:
+    get: &versions
+      summary: Lists the versions, as an error
+      responses:
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *versions
+  /api/{version}:
+    parameters:
+      - {name: version, in: path, required: true, schema: {type: string, examples: [v2.0]}}
+    get: &request_types
+      summary: Lists a version's request types, as an error. An unknown version or type gets a 500.
+      responses:
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post: *request_types
+  /validate:
+    get:
+      summary: What can be measured on this node, for a person
+      responses:
+        '200': {$ref: '#/components/responses/Text'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /healthz:
+    get:
+      summary: The text "ok", or a 503 while sampling has stalled. Never needs credentials.
+      responses:
+        '200': {$ref: '#/components/responses/Text'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /providers:
+    get:
+      summary: Which provider set each field of the machine, and what each could not read
+      responses:
+        '200': {$ref: '#/components/responses/Providers'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /capacity:
+    get:
+      summary: Capacity and allocatable, as the kubelet would work them out
+      responses:
+        '200': {$ref: '#/components/responses/Capacity'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /metrics:
+    get:
+      summary: Prometheus metrics, at the path that --prometheus_endpoint gives
+      responses:
+        '200': {$ref: '#/components/responses/Metrics'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /metrics/cadvisor:
+    get:
+      summary: The containers' metrics with the kubelet's labels
+      responses:
+        '200': {$ref: '#/components/responses/Metrics'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /metrics/resource:
+    get:
+      summary: CPU and memory of the node, pods and containers, for metrics-server
+      responses:
+        '200': {$ref: '#/components/responses/Metrics'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /stats/summary:
+    get:
+      summary: The kubelet's summary of the node and its pods
+      parameters:
+        - {name: only_cpu_and_memory, in: query, schema: {type: boolean, default: false}}
+      responses:
+        '200': {$ref: '#/components/responses/KubeletSummary'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+
+components:
+  securitySchemes:
+    basic: {type: http, scheme: basic}
+    bearer: {type: http, scheme: bearer}
+    certificate: {type: mutualTLS}
+
+  parameters:
+    container:
+      name: container
+      in: path
+      required: true
+      description: A cgroup's path. For a runtime, a name or an id, or the start of either.
+      schema: {type: string, examples: [system.slice]}
+    type:
+      name: type
+      in: query
+      description: Whose name for the container is given. "name" is the cgroup's path.
+      schema: {type: string, enum: [name, docker, podman], default: name}
+    recursive:
+      name: recursive
+      in: query
+      description: Adds all containers below. With a runtime and no container, all of that runtime's.
+      schema: {type: boolean, default: false}
+    count:
+      name: count
+      in: query
+      description: How many of the newest samples; -1 for all that are kept.
+      schema: {type: integer, format: int64, minimum: -1, default: 64}
+    max_age:
+      name: max_age
+      in: query
+      description: Waits for a new sample if the last is older than this, in Go's spelling.
+      schema: {type: string, examples: [500ms]}
+
+  requestBodies:
+    SampleRange:
+      content:
+        application/json:
+          schema:
+            type: [object, 'null']
+            properties:
+              num_stats: {type: integer, default: 60, description: The newest so many; -1 for all.}
+              start: {$ref: '#/components/schemas/Time', description: "The earliest sample, included."}
+              end: {$ref: '#/components/schemas/Time', description: "The latest sample, included."}
+
+  responses:
+    Failure:
+      description: The cause, in a line of text.
+      content: {text/plain: {schema: {type: string}}}
+    Text:
+      description: OK
+      content: {text/plain: {schema: {type: string}}}
+    Metrics:
+      description: Prometheus' text format, version 0.0.4. Sent with gzip when that is accepted.
+      content: {text/plain: {schema: {type: string}}}
+    Machine:
+      description: OK
+      content: {application/json: {schema: {$ref: '#/components/schemas/Machine'}}}
+    Attributes:
+      description: OK
+      content: {application/json: {schema: {$ref: '#/components/schemas/Attributes'}}}
+    Version:
+      description: OK
+      content:
+        application/json:
+          schema: {type: string, examples: [v0.60.5]}
+    Summaries:
+      description: By cgroup path.
+      content:
+        application/json:
+          schema: {type: object, additionalProperties: {$ref: '#/components/schemas/Summary'}}
+    Specs:
+      description: By cgroup path.
+      content:
+        application/json:
+          schema: {type: object, additionalProperties: {$ref: '#/components/schemas/V2Spec'}}
+    V20Stats:
+      description: By cgroup path.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: {type: array, items: {$ref: '#/components/schemas/V20Sample'}}
+    V21Stats:
+      description: By cgroup path.
+      content:
+        application/json:
+          schema: {type: object, additionalProperties: {$ref: '#/components/schemas/V21Container'}}
+    MachineStats:
+      description: OK
+      content:
+        application/json:
+          schema: {type: array, items: {$ref: '#/components/schemas/MachineSample'}}
+    Storage:
+      description: A list, or one object if uuid is given.
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - {type: array, items: {$ref: '#/components/schemas/Volume'}}
+              - {$ref: '#/components/schemas/Volume'}
+    ProcessList:
+      description: OK
+      content:
+        application/json:
+          schema: {type: array, items: {$ref: '#/components/schemas/Process'}}
+    AppMetrics:
+      description: By the name that was asked for.
+      content:
+        application/json:
+          schema: {type: object, additionalProperties: {type: object, maxProperties: 0}}
+    V1Container:
+      description: OK
+      content: {application/json: {schema: {$ref: '#/components/schemas/V1Container'}}}
+    V1List:
+      description: Ordered by name.
+      content:
+        application/json:
+          schema: {type: array, items: {$ref: '#/components/schemas/V1Container'}}
+    V1Map:
+      description: By cgroup path.
+      content:
+        application/json:
+          schema: {type: object, additionalProperties: {$ref: '#/components/schemas/V1Container'}}
+    Providers:
+      description: OK
+      content: {application/json: {schema: {$ref: '#/components/schemas/Providers'}}}
+    Capacity:
+      description: OK
+      content: {application/json: {schema: {$ref: '#/components/schemas/Capacity'}}}
+    KubeletSummary:
+      description: OK
+      content: {application/json: {schema: {$ref: '#/components/schemas/KubeletSummary'}}}
+    Events:
+      description: Past events, oldest first. With stream=true, later ones, one a line, without end.
+      content:
+        application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Event'}}}
+        application/x-ndjson: {schema: {$ref: '#/components/schemas/Event'}}
+
+  schemas:
+    Bytes: {type: integer, minimum: 0, description: Bytes.}
+    Count: {type: integer, minimum: 0, description: A number of things.}
+    Nanoseconds: {type: integer, minimum: 0, description: Nanoseconds.}
+    Microseconds: {type: integer, minimum: 0, description: Microseconds.}
+    Milliseconds: {type: integer, minimum: 0, description: Milliseconds.}
+    Nanocores: {type: integer, minimum: 0, description: Billionths of a CPU.}
+    Percent: {type: number, minimum: 0, description: Percent.}
+    Time: {type: string, format: date-time}
+    Texts: {type: object, additionalProperties: {type: string}}
+    Names: {type: array, items: {type: string}}
+
+    # The machine. A field that no provider knows is 0 or empty.
+    MachineBasics:
+      type: object
+      required: [num_cores, cpu_frequency_khz, memory_capacity, hugepages, machine_id, system_uuid,
+                 filesystems, disk_map, network_devices, topology, cloud_provider, instance_type]
+      properties:
+        num_cores: {type: integer, minimum: 1, description: Logical CPUs.}
+        cpu_frequency_khz: {type: integer, minimum: 0, description: "The fastest CPU's top, in kHz."}
+        memory_capacity: {$ref: '#/components/schemas/Bytes'}
+        hugepages: {$ref: '#/components/schemas/HugePages'}
+        machine_id: {type: string}
+        system_uuid: {type: string}
+        filesystems:
+          type: array
+          items:
+            type: object
+            properties:
+              device: {type: string}
+              capacity: {$ref: '#/components/schemas/Bytes'}
+              type: {type: string}
+              inodes: {$ref: '#/components/schemas/Count'}
+              has_inodes: {type: boolean}
+        disk_map:
+          type: object
+          description: By "MAJOR:MINOR".
+          additionalProperties:
+            type: object
+            properties:
+              name: {type: string}
+              major: {type: integer}
+              minor: {type: integer}
+              size: {$ref: '#/components/schemas/Bytes'}
+              scheduler: {type: string}
+        network_devices:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              mac_address: {type: string}
+              speed: {type: integer, description: Mbit/s; -1 if the driver does not know.}
+              mtu: {$ref: '#/components/schemas/Bytes'}
+        topology: {type: array, items: {$ref: '#/components/schemas/NumaNode'}}
+        cloud_provider: {type: string, examples: [GCE, AWS, Azure, Unknown]}
+        instance_type: {type: string}
+    Machine:
+      allOf: [{$ref: '#/components/schemas/MachineBasics'}]
+      required: [timestamp, vendor_id, num_physical_cores, num_sockets, swap_capacity,
+                 memory_by_type, nvm, boot_id, instance_id]
+      properties:
+        timestamp: {$ref: '#/components/schemas/Time'}
+        vendor_id: {type: string}
+        num_physical_cores: {$ref: '#/components/schemas/Count'}
+        num_sockets: {$ref: '#/components/schemas/Count'}
+        num_books: {$ref: '#/components/schemas/Count', description: On s390 only.}
+        num_drawers: {$ref: '#/components/schemas/Count', description: On s390 only.}
+        swap_capacity: {$ref: '#/components/schemas/Bytes'}
+        memory_by_type:
+          type: object
+          description: By kind of memory module.
+          additionalProperties:
+            type: object
+            properties:
+              capacity: {$ref: '#/components/schemas/Bytes'}
+              dimm_count: {$ref: '#/components/schemas/Count'}
+        nvm:
+          type: object
+          properties:
+            memory_mode_capacity: {$ref: '#/components/schemas/Bytes'}
+            app direct_mode_capacity: {$ref: '#/components/schemas/Bytes'}
+            avg_power_budget: {type: integer, description: Watts.}
+        boot_id: {type: string}
+        instance_id: {type: string}
+    Attributes:
+      allOf: [{$ref: '#/components/schemas/MachineBasics'}]
+      properties:
+        kernel_version: {type: string}
+        container_os_version: {type: string}
+        docker_version: {type: string}
+        docker_api_version: {type: string}
+        cadvisor_version: {type: string, description: The release of cAdvisor whose API this is.}
+    HugePages:
+      type: array
+      items:
+        type: object
+        properties:
+          page_size: {type: integer, description: KiB.}
+          num_pages: {$ref: '#/components/schemas/Count'}
+    NumaNode:
+      type: object
+      properties:
+        node_id: {type: integer}
+        memory: {$ref: '#/components/schemas/Bytes'}
+        hugepages: {$ref: '#/components/schemas/HugePages'}
+        caches: {$ref: '#/components/schemas/Caches'}
+        distances: {type: array, items: {type: integer}, description: To each node; 10 is local.}
+        cores:
+          type: array
+          items:
+            type: object
+            properties:
+              core_id: {type: integer}
+              socket_id: {type: integer}
+              book_id: {type: string}
+              drawer_id: {type: string}
+              thread_ids: {type: array, items: {type: integer}}
+              caches: {$ref: '#/components/schemas/Caches'}
+              uncore_caches: {$ref: '#/components/schemas/Caches', description: Shared by some cores.}
+    Caches:
+      type: [array, 'null']
+      items:
+        type: object
+        properties:
+          id: {type: integer}
+          size: {$ref: '#/components/schemas/Bytes'}
+          type: {type: string, examples: [Data, Instruction, Unified]}
+          level: {type: integer}
+
+    Summary:
+      type: object
+      description: CPU is in millicores. Memory is the working set, in bytes.
+      required: [timestamp, latest_usage, minute_usage, hour_usage, day_usage]
+      properties:
+        timestamp: {$ref: '#/components/schemas/Time'}
+        latest_usage:
+          type: object
+          properties:
+            cpu: {type: integer, minimum: 0, description: Millicores; 0 until the second sample.}
+            memory: {$ref: '#/components/schemas/Bytes'}
+        minute_usage: {$ref: '#/components/schemas/SpanUsage'}
+        hour_usage: {$ref: '#/components/schemas/SpanUsage'}
+        day_usage: {$ref: '#/components/schemas/SpanUsage'}
+    SpanUsage:
+      type: object
+      properties:
+        percent_complete: {type: integer, minimum: 0, maximum: 100}
+        cpu: {$ref: '#/components/schemas/Statistics', description: Millicores.}
+        memory: {$ref: '#/components/schemas/Statistics', description: Bytes.}
+    Statistics:
+      type: object
+      required: [present, mean, std, max, fifty, ninety, ninetyfive, count]
+      properties:
+        present: {type: boolean, description: False if there is no sample; the rest are then 0.}
+        mean: {type: integer, minimum: 0}
+        std: {type: integer, minimum: 0, description: The population's standard deviation.}
+        max: {type: integer, minimum: 0}
+        fifty: {type: integer, minimum: 0, description: The median.}
+        ninety: {type: integer, minimum: 0, description: The 90th percentile.}
+        ninetyfive: {type: integer, minimum: 0, description: The 95th percentile.}
+        count: {$ref: '#/components/schemas/Count', description: Samples.}
+
+    # Containers.
+    RuntimeNames:
+      type: object
+      properties:
+        aliases: {$ref: '#/components/schemas/Names'}
+        namespace: {type: string, examples: [docker, podman, containerd, crio]}
+    Presence:
+      type: object
+      description: False for a group of which nothing is known.
+      required: [has_cpu, has_memory, has_hugetlb, has_network, has_processes, has_filesystem,
+                 has_diskio, has_custom_metrics]
+      properties:
+        has_cpu: {type: boolean}
+        has_memory: {type: boolean}
+        has_hugetlb: {type: boolean}
+        has_network: {type: boolean}
+        has_processes: {type: boolean}
+        has_filesystem: {type: boolean}
+        has_diskio: {type: boolean}
+        has_custom_metrics: {const: false}
+    Spec:
+      description: A limit of 2^62 or more is no limit.
+      allOf: [{$ref: '#/components/schemas/Presence'}]
+      required: [creation_time, start_time, cpu, memory, processes]
+      properties:
+        creation_time: {$ref: '#/components/schemas/Time'}
+        start_time: {$ref: '#/components/schemas/Time', description: The year 1 if no runtime tells.}
+        image: {type: string}
+        labels: {$ref: '#/components/schemas/Texts'}
+        envs: {$ref: '#/components/schemas/Texts', description: Only those listed by a flag.}
+        cpu:
+          type: object
+          properties:
+            limit: {$ref: '#/components/schemas/Count', description: Shares; 1024 is usual.}
+            max_limit: {const: 0}
+            mask: {type: string, examples: ['0-3,8']}
+            quota: {$ref: '#/components/schemas/Microseconds'}
+            period: {$ref: '#/components/schemas/Microseconds'}
+        memory:
+          type: object
+          properties:
+            limit: {$ref: '#/components/schemas/Bytes'}
+            reservation: {$ref: '#/components/schemas/Bytes'}
+            swap_limit: {$ref: '#/components/schemas/Bytes', description: "On cgroup v1, with memory."}
+        processes:
+          type: object
+          properties:
+            limit: {$ref: '#/components/schemas/Count'}
+    V2Spec:
+      allOf: [{$ref: '#/components/schemas/Spec'}, {$ref: '#/components/schemas/RuntimeNames'}]
+    V1Container:
+      allOf: [{$ref: '#/components/schemas/RuntimeNames'}]
+      required: [name, spec, stats]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        subcontainers: {type: array, items: {type: object, properties: {name: {type: string}}}}
+        spec: {$ref: '#/components/schemas/Spec'}
+        stats: {type: array, items: {$ref: '#/components/schemas/V1Sample'}}
+    V21Container:
+      type: object
+      required: [spec, stats]
+      properties:
+        spec: {$ref: '#/components/schemas/V2Spec'}
+        stats: {type: array, items: {$ref: '#/components/schemas/V21Sample'}}
+
+    # Samples. Counters are cumulative. Within a group, an unknown number is 0.
+    Sample:
+      type: object
+      required: [timestamp]
+      properties:
+        timestamp: {$ref: '#/components/schemas/Time'}
+        cpu: {$ref: '#/components/schemas/Cpu'}
+        memory: {$ref: '#/components/schemas/Memory'}
+    ContainerSample:
+      allOf: [{$ref: '#/components/schemas/Sample'}]
+      properties:
+        diskio: {$ref: '#/components/schemas/DiskIo'}
+        processes: {$ref: '#/components/schemas/Processes'}
+        resctrl: {type: object, maxProperties: 0}
+        hugetlb:
+          type: object
+          description: By page size, such as "2MB".
+          additionalProperties:
+            type: object
+            properties:
+              usage: {$ref: '#/components/schemas/Bytes'}
+              max_usage: {$ref: '#/components/schemas/Bytes'}
+              failcnt: {$ref: '#/components/schemas/Count'}
+    V1Sample:
+      allOf: [{$ref: '#/components/schemas/ContainerSample'}]
+      properties:
+        network:
+          description: The first interface's members are repeated here.
+          allOf: [{$ref: '#/components/schemas/Network'}, {$ref: '#/components/schemas/Interface'}]
+        filesystem: {$ref: '#/components/schemas/Filesystems'}
+        task_stats: {$ref: '#/components/schemas/Tasks'}
+        cpuset: {type: object, properties: {memory_migrate: {enum: [0, 1]}}}
+        oom_events: {$ref: '#/components/schemas/Count', description: OOM kills; absent for 0.}
+        health:
+          type: object
+          properties:
+            status: {type: string, examples: ['', starting, healthy, unhealthy]}
+    V2Members:
+      type: object
+      properties:
+        network: {$ref: '#/components/schemas/Network'}
+        load_stats: {$ref: '#/components/schemas/Tasks'}
+        cpu_inst:
+          type: object
+          description: Rates since the sample before it in the answer. Absent after a reset.
+          properties:
+            usage:
+              type: object
+              properties:
+                total: {$ref: '#/components/schemas/Nanocores'}
+                user: {$ref: '#/components/schemas/Nanocores'}
+                system: {$ref: '#/components/schemas/Nanocores'}
+                per_cpu_usage: {type: array, items: {$ref: '#/components/schemas/Nanocores'}}
+    V20Sample:
+      allOf:
+        - {$ref: '#/components/schemas/ContainerSample'}
+        - {$ref: '#/components/schemas/V2Members'}
+        - {$ref: '#/components/schemas/Presence'}
+      properties:
+        has_load: {type: boolean}
+        filesystem: {$ref: '#/components/schemas/Filesystems'}
+    V21Sample:
+      allOf:
+        - {$ref: '#/components/schemas/ContainerSample'}
+        - {$ref: '#/components/schemas/V2Members'}
+      properties:
+        filesystem:
+          type: object
+          properties:
+            totalUsageBytes: {$ref: '#/components/schemas/Bytes', description: With the logs.}
+            baseUsageBytes: {$ref: '#/components/schemas/Bytes', description: The writable layer.}
+            containter_inode_usage: {$ref: '#/components/schemas/Count'}
+    MachineSample:
+      allOf: [{$ref: '#/components/schemas/Sample'}, {$ref: '#/components/schemas/V2Members'}]
+      properties:
+        filesystem:
+          type: array
+          items:
+            allOf: [{$ref: '#/components/schemas/FilesystemSpace'}]
+            properties:
+              type: {type: string}
+              inline:
+                allOf: [{$ref: '#/components/schemas/DiskCounts'}]
+                properties:
+                  read_duration: {$ref: '#/components/schemas/Nanoseconds'}
+                  write_duration: {$ref: '#/components/schemas/Nanoseconds'}
+                  io_duration: {$ref: '#/components/schemas/Nanoseconds'}
+                  weighted_io_duration: {$ref: '#/components/schemas/Nanoseconds'}
+    Cpu:
+      type: object
+      required: [usage, cfs, schedstat, load_average, load_d_average, psi]
+      properties:
+        usage:
+          type: object
+          properties:
+            total: {$ref: '#/components/schemas/Nanoseconds'}
+            user: {$ref: '#/components/schemas/Nanoseconds'}
+            system: {$ref: '#/components/schemas/Nanoseconds'}
+            per_cpu_usage: {type: array, items: {$ref: '#/components/schemas/Nanoseconds'}}
+        cfs:
+          type: object
+          properties:
+            periods: {$ref: '#/components/schemas/Count'}
+            throttled_periods: {$ref: '#/components/schemas/Count'}
+            throttled_time: {$ref: '#/components/schemas/Nanoseconds'}
+            bursts_periods: {$ref: '#/components/schemas/Count'}
+            burst_time: {$ref: '#/components/schemas/Nanoseconds'}
+        schedstat:
+          type: object
+          properties:
+            run_time: {$ref: '#/components/schemas/Nanoseconds'}
+            runqueue_time: {$ref: '#/components/schemas/Nanoseconds'}
+            run_periods: {$ref: '#/components/schemas/Count'}
+        load_average: {type: integer, description: Thousandths of a running task over 10 s.}
+        load_d_average: {type: integer, description: The same for uninterruptible tasks.}
+        psi: {$ref: '#/components/schemas/Pressure'}
+    Pressure:
+      type: object
+      properties:
+        full: {$ref: '#/components/schemas/Stalls', description: All tasks were stalled.}
+        some: {$ref: '#/components/schemas/Stalls', description: At least one task was.}
+    Stalls:
+      type: object
+      properties:
+        total: {$ref: '#/components/schemas/Microseconds'}
+        avg10: {$ref: '#/components/schemas/Percent'}
+        avg60: {$ref: '#/components/schemas/Percent'}
+        avg300: {$ref: '#/components/schemas/Percent'}
+    Memory:
+      type: object
+      required: [usage, working_set]
+      properties:
+        usage: {$ref: '#/components/schemas/Bytes'}
+        max_usage: {$ref: '#/components/schemas/Bytes'}
+        cache: {$ref: '#/components/schemas/Bytes'}
+        rss: {$ref: '#/components/schemas/Bytes'}
+        swap: {$ref: '#/components/schemas/Bytes'}
+        mapped_file: {$ref: '#/components/schemas/Bytes'}
+        working_set: {$ref: '#/components/schemas/Bytes', description: Usage less inactive files.}
+        total_active_file: {$ref: '#/components/schemas/Bytes'}
+        total_inactive_file: {$ref: '#/components/schemas/Bytes'}
+        file_dirty: {$ref: '#/components/schemas/Bytes'}
+        file_writeback: {$ref: '#/components/schemas/Bytes'}
+        kernel: {$ref: '#/components/schemas/Bytes'}
+        pgscan: {$ref: '#/components/schemas/Count', description: Pages.}
+        pgsteal: {$ref: '#/components/schemas/Count', description: Pages.}
+        workingset_refault_file: {$ref: '#/components/schemas/Count', description: Pages.}
+        workingset_refault_anon: {$ref: '#/components/schemas/Count', description: Pages.}
+        failcnt: {$ref: '#/components/schemas/Count', description: Times that it hit its limit.}
+        container_data: {$ref: '#/components/schemas/Paging'}
+        hierarchical_data: {$ref: '#/components/schemas/Paging'}
+        psi: {$ref: '#/components/schemas/Pressure'}
+        events:
+          type: object
+          properties:
+            high: {$ref: '#/components/schemas/Count', description: Times over memory.high.}
+            max: {$ref: '#/components/schemas/Count', description: Times at memory.max.}
+    Paging:
+      type: object
+      properties:
+        pgfault: {$ref: '#/components/schemas/Count'}
+        pgmajfault: {$ref: '#/components/schemas/Count'}
+        numa_stats:
+          type: object
+          description: Pages of each kind, by NUMA node.
+          propertyNames: {enum: [file, anon, unevictable]}
+          additionalProperties:
+            type: object
+            additionalProperties: {$ref: '#/components/schemas/Count'}
+    DiskIo:
+      type: object
+      properties:
+        io_service_bytes: {$ref: '#/components/schemas/PerDisk', description: Bytes.}
+        io_serviced: {$ref: '#/components/schemas/PerDisk', description: Operations.}
+        io_cost_usage: {$ref: '#/components/schemas/PerDisk', description: Microseconds.}
+        io_cost_wait: {$ref: '#/components/schemas/PerDisk', description: Microseconds.}
+        io_cost_indebt: {$ref: '#/components/schemas/PerDisk', description: Microseconds.}
+        io_cost_indelay: {$ref: '#/components/schemas/PerDisk', description: Microseconds.}
+        psi: {$ref: '#/components/schemas/Pressure'}
+    PerDisk:
+      type: array
+      items:
+        type: object
+        properties:
+          device: {type: string}
+          major: {type: integer}
+          minor: {type: integer}
+          stats:
+            type: object
+            propertyNames: {enum: [Read, Write, Sync, Async, Discard, Total, Count]}
+            additionalProperties: {type: integer, minimum: 0}
+    Interface:
+      type: object
+      properties:
+        name: {type: string}
+        rx_bytes: {$ref: '#/components/schemas/Bytes'}
+        rx_packets: {$ref: '#/components/schemas/Count'}
+        rx_errors: {$ref: '#/components/schemas/Count'}
+        rx_dropped: {$ref: '#/components/schemas/Count'}
+        tx_bytes: {$ref: '#/components/schemas/Bytes'}
+        tx_packets: {$ref: '#/components/schemas/Count'}
+        tx_errors: {$ref: '#/components/schemas/Count'}
+        tx_dropped: {$ref: '#/components/schemas/Count'}
+    Network:
+      type: object
+      required: [tcp, tcp6, udp, udp6, tcp_advanced]
+      properties:
+        interfaces: {type: array, items: {$ref: '#/components/schemas/Interface'}}
+        tcp: {$ref: '#/components/schemas/TcpStates'}
+        tcp6: {$ref: '#/components/schemas/TcpStates'}
+        udp: {$ref: '#/components/schemas/UdpSockets'}
+        udp6: {$ref: '#/components/schemas/UdpSockets'}
+        tcp_advanced:
+          type: object
+          description: >-
+            The kernel's counters in /proc/net/snmp and /proc/net/netstat; 0 unless the group advtcp
+            is on. RtoMin, RtoMax and TCPMemoryPressuresChrono are in milliseconds.
+          additionalProperties: {type: integer}
+          propertyNames:
+            enum: [RtoAlgorithm, RtoMin, RtoMax, MaxConn, ActiveOpens, PassiveOpens, AttemptFails,
+              EstabResets, CurrEstab, InSegs, OutSegs, RetransSegs, InErrs, OutRsts, InCsumErrors,
+              EmbryonicRsts, SyncookiesSent, SyncookiesRecv, SyncookiesFailed, PruneCalled,
+              RcvPruned, OfoPruned, OutOfWindowIcmps, LockDroppedIcmps, TW, TWRecycled, TWKilled,
+              TCPTimeWaitOverflow, TCPTimeouts, TCPSpuriousRTOs, TCPLossProbes,
+              TCPLossProbeRecovery, TCPRenoRecoveryFail, TCPSackRecoveryFail, TCPRenoFailures,
+              TCPSackFailures, TCPLossFailures, DelayedACKs, DelayedACKLocked, DelayedACKLost,
+              ListenOverflows, ListenDrops, TCPHPHits, TCPPureAcks, TCPHPAcks, TCPRenoRecovery,
+              TCPSackRecovery, TCPSACKReneging, TCPFACKReorder, TCPSACKReorder, TCPRenoReorder,
+              TCPTSReorder, TCPFullUndo, TCPPartialUndo, TCPDSACKUndo, TCPLossUndo, TCPFastRetrans,
+              TCPSlowStartRetrans, TCPLostRetransmit, TCPRetransFail, TCPRcvCollapsed,
+              TCPDSACKOldSent, TCPDSACKOfoSent, TCPDSACKRecv, TCPDSACKOfoRecv, TCPAbortOnData,
+              TCPAbortOnClose, TCPAbortOnMemory, TCPAbortOnTimeout, TCPAbortOnLinger,
+              TCPAbortFailed, TCPMemoryPressures, TCPMemoryPressuresChrono, TCPSACKDiscard,
+              TCPDSACKIgnoredOld, TCPDSACKIgnoredNoUndo, TCPMD5NotFound, TCPMD5Unexpected,
+              TCPMD5Failure, TCPSackShifted, TCPSackMerged, TCPSackShiftFallback, TCPBacklogDrop,
+              PFMemallocDrop, TCPMinTTLDrop, TCPDeferAcceptDrop, IPReversePathFilter,
+              TCPReqQFullDoCookies, TCPReqQFullDrop, TCPFastOpenActive, TCPFastOpenActiveFail,
+              TCPFastOpenPassive, TCPFastOpenPassiveFail, TCPFastOpenListenOverflow,
+              TCPFastOpenCookieReqd, TCPSynRetrans, TCPOrigDataSent, PAWSActive, PAWSEstab]
+    TcpStates:
+      type: object
+      description: Sockets in each state; 0 unless the group tcp is on.
+      additionalProperties: {$ref: '#/components/schemas/Count'}
+      propertyNames:
+        enum: [Established, SynSent, SynRecv, FinWait1, FinWait2, TimeWait, Close, CloseWait,
+               LastAck, Listen, Closing]
+    UdpSockets:
+      type: object
+      description: 0 unless the group udp is on.
+      properties:
+        Listen: {$ref: '#/components/schemas/Count', description: Sockets.}
+        Dropped: {$ref: '#/components/schemas/Count', description: Datagrams.}
+        RxQueued: {$ref: '#/components/schemas/Bytes'}
+        TxQueued: {$ref: '#/components/schemas/Bytes'}
+    Tasks:
+      type: object
+      properties:
+        nr_sleeping: {$ref: '#/components/schemas/Count'}
+        nr_running: {$ref: '#/components/schemas/Count'}
+        nr_stopped: {$ref: '#/components/schemas/Count'}
+        nr_uninterruptible: {$ref: '#/components/schemas/Count'}
+        nr_io_wait: {$ref: '#/components/schemas/Count'}
+    Processes:
+      type: object
+      properties:
+        process_count: {$ref: '#/components/schemas/Count'}
+        fd_count: {$ref: '#/components/schemas/Count'}
+        socket_count: {$ref: '#/components/schemas/Count'}
+        threads_current: {$ref: '#/components/schemas/Count'}
+        threads_max: {$ref: '#/components/schemas/Count', description: Absent with no limit.}
+        ulimits:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {const: max_open_files}
+              soft_limit: {type: integer, minimum: -1, description: Descriptors; -1 for no limit.}
+              hard_limit: {type: integer, minimum: -1, description: Descriptors; -1 for no limit.}
+    FilesystemSpace:
+      type: object
+      required: [device]
+      properties:
+        device: {type: string}
+        capacity: {$ref: '#/components/schemas/Bytes'}
+        usage: {$ref: '#/components/schemas/Bytes'}
+        available: {$ref: '#/components/schemas/Bytes'}
+        inodes_free: {$ref: '#/components/schemas/Count'}
+    DiskCounts:
+      type: object
+      description: Of the whole device.
+      properties:
+        reads_completed: {$ref: '#/components/schemas/Count'}
+        reads_merged: {$ref: '#/components/schemas/Count'}
+        sectors_read: {$ref: '#/components/schemas/Count', description: Of 512 bytes.}
+        writes_completed: {$ref: '#/components/schemas/Count'}
+        writes_merged: {$ref: '#/components/schemas/Count'}
+        sectors_written: {$ref: '#/components/schemas/Count', description: Of 512 bytes.}
+        io_in_progress: {$ref: '#/components/schemas/Count'}
+    Filesystems:
+      type: array
+      description: For any container but "/", usage, base_usage and inodes count its own files.
+      items:
+        allOf:
+          - {$ref: '#/components/schemas/FilesystemSpace'}
+          - {$ref: '#/components/schemas/DiskCounts'}
+        properties:
+          type: {type: string}
+          base_usage: {$ref: '#/components/schemas/Bytes', description: The writable layer.}
+          has_inodes: {type: boolean, description: True if inodes is the filesystem's total.}
+          inodes: {$ref: '#/components/schemas/Count'}
+          read_time: {$ref: '#/components/schemas/Milliseconds'}
+          write_time: {$ref: '#/components/schemas/Milliseconds'}
+          io_time: {$ref: '#/components/schemas/Milliseconds'}
+          weighted_io_time: {$ref: '#/components/schemas/Milliseconds'}
+
+    Volume:
+      allOf: [{$ref: '#/components/schemas/FilesystemSpace'}]
+      required: [timestamp, mountpoint, capacity, usage, available, labels]
+      properties:
+        timestamp: {$ref: '#/components/schemas/Time'}
+        mountpoint: {type: string}
+        inodes: {$ref: '#/components/schemas/Count'}
+        labels: {type: [array, 'null'], items: {$ref: '#/components/schemas/VolumeLabel'}}
+    VolumeLabel: {type: string, enum: [root, docker-images, crio-images, crio-containers]}
+    Process:
+      type: object
+      properties:
+        user: {type: string}
+        pid: {type: integer}
+        parent_pid: {type: integer}
+        start_time: {type: string, description: In UTC., examples: ['07:23', Jan02, '2026']}
+        percent_cpu: {$ref: '#/components/schemas/Percent', description: "Of a CPU, over its life."}
+        percent_mem: {$ref: '#/components/schemas/Percent'}
+        rss: {$ref: '#/components/schemas/Bytes'}
+        virtual_size: {$ref: '#/components/schemas/Bytes'}
+        status: {type: string, examples: [Ss]}
+        running_time: {type: string, description: 'CPU time, as [DAYS-]HH:MM:SS.'}
+        cgroup_path: {type: string, description: Empty unless the request is for "/".}
+        cmd: {type: string, description: "The program's name, without its arguments."}
+        fd_count: {$ref: '#/components/schemas/Count'}
+        psr: {type: integer, description: The CPU on which it last ran.}
+    Event:
+      type: object
+      required: [container_name, timestamp, event_type, event_data]
+      properties:
+        container_name: {type: string}
+        timestamp: {$ref: '#/components/schemas/Time'}
+        event_type: {enum: [containerCreation, containerDeletion, oom, oomKill]}
+        event_data:
+          type: object
+          properties:
+            container_deletion:
+              type: object
+              properties:
+                exit_code: {type: integer, description: -1 if no runtime tells.}
+            oom:
+              type: object
+              description: On an oomKill. A cgroup's counters do not name the victim.
+              properties: {pid: {const: 0}, process_name: {const: ''}, constraint: {const: ''}}
+
+    Providers:
+      type: object
+      required: [providers, hardware, usage]
+      properties:
+        providers:
+          type: array
+          description: In the order in which they are asked.
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              fields: {$ref: '#/components/schemas/Names', description: Those that it set last.}
+              problems: {$ref: '#/components/schemas/Problems'}
+        hardware: {$ref: '#/components/schemas/Machine', description: Before any limit or override.}
+        usage:
+          type: object
+          properties:
+            source: {type: string, examples: [cgroup v2]}
+            problems: {$ref: '#/components/schemas/Problems'}
+            runtimes:
+              type: array
+              items:
+                type: object
+                properties:
+                  name: {type: string}
+                  reachable: {type: boolean}
+                  error: {type: string}
+                  version: {type: string}
+    Problems:
+      type: array
+      items:
+        type: object
+        properties:
+          source: {type: string, description: The file or call that failed.}
+          error: {type: string}
+    Quantities:
+      type: object
+      additionalProperties:
+        type: string
+        description: A Kubernetes quantity. CPU is in cores; memory and storage are in bytes.
+        examples: [1500m, 8Gi]
+    Capacity:
+      type: object
+      required: [capacity, allocatable, reserved]
+      properties:
+        capacity: {$ref: '#/components/schemas/Quantities', description: By resource.}
+        allocatable: {$ref: '#/components/schemas/Quantities', description: By resource.}
+        reserved:
+          type: object
+          description: By resource, what was taken from it and for what.
+          additionalProperties: {$ref: '#/components/schemas/Quantities'}
+
+    # The kubelet's summary. What is unknown is left out.
+    KubeletSummary:
+      type: object
+      required: [node, pods]
+      properties:
+        pods: {type: array, items: {$ref: '#/components/schemas/KubeletPod'}}
+        node:
+          allOf: [{$ref: '#/components/schemas/KubeletUsage'}]
+          properties:
+            nodeName: {type: string}
+            systemContainers: {type: array, items: {$ref: '#/components/schemas/KubeletContainer'}}
+            network: {$ref: '#/components/schemas/KubeletNetwork'}
+            fs: {$ref: '#/components/schemas/KubeletFilesystem'}
+            runtime:
+              type: object
+              properties:
+                imageFs: {$ref: '#/components/schemas/KubeletFilesystem'}
+                containerFs: {$ref: '#/components/schemas/KubeletFilesystem'}
+            rlimit:
+              type: object
+              properties:
+                time: {$ref: '#/components/schemas/Time'}
+                maxpid: {$ref: '#/components/schemas/Count'}
+                curproc: {$ref: '#/components/schemas/Count', description: Tasks.}
+    KubeletPod:
+      allOf: [{$ref: '#/components/schemas/KubeletUsage'}]
+      properties:
+        podRef:
+          type: object
+          properties: {name: {type: string}, namespace: {type: string}, uid: {type: string}}
+        containers: {type: array, items: {$ref: '#/components/schemas/KubeletContainer'}}
+        network: {$ref: '#/components/schemas/KubeletNetwork'}
+        ephemeral-storage: {$ref: '#/components/schemas/KubeletFilesystem'}
+        process_stats:
+          type: object
+          properties:
+            process_count: {$ref: '#/components/schemas/Count'}
+    KubeletContainer:
+      allOf: [{$ref: '#/components/schemas/KubeletUsage'}]
+      properties:
+        name: {type: string}
+        rootfs: {$ref: '#/components/schemas/KubeletFilesystem'}
+        logs: {$ref: '#/components/schemas/KubeletFilesystem'}
+    KubeletUsage:
+      type: object
+      properties:
+        startTime: {$ref: '#/components/schemas/Time'}
+        cpu:
+          type: object
+          properties:
+            time: {$ref: '#/components/schemas/Time'}
+            usageNanoCores: {$ref: '#/components/schemas/Nanocores'}
+            usageCoreNanoSeconds: {$ref: '#/components/schemas/Nanoseconds'}
+            psi: {$ref: '#/components/schemas/Pressure'}
+        memory:
+          type: object
+          properties:
+            time: {$ref: '#/components/schemas/Time'}
+            availableBytes: {$ref: '#/components/schemas/Bytes'}
+            usageBytes: {$ref: '#/components/schemas/Bytes'}
+            workingSetBytes: {$ref: '#/components/schemas/Bytes'}
+            rssBytes: {$ref: '#/components/schemas/Bytes'}
+            pageFaults: {$ref: '#/components/schemas/Count'}
+            majorPageFaults: {$ref: '#/components/schemas/Count'}
+            psi: {$ref: '#/components/schemas/Pressure'}
+        swap:
+          type: object
+          properties:
+            time: {$ref: '#/components/schemas/Time'}
+            swapAvailableBytes: {$ref: '#/components/schemas/Bytes'}
+            swapUsageBytes: {$ref: '#/components/schemas/Bytes'}
+        io:
+          type: object
+          properties:
+            time: {$ref: '#/components/schemas/Time'}
+            psi: {$ref: '#/components/schemas/Pressure'}
+    KubeletInterface:
+      type: object
+      properties:
+        name: {type: string}
+        rxBytes: {$ref: '#/components/schemas/Bytes'}
+        rxErrors: {$ref: '#/components/schemas/Count'}
+        txBytes: {$ref: '#/components/schemas/Bytes'}
+        txErrors: {$ref: '#/components/schemas/Count'}
+    KubeletNetwork:
+      description: The main interface's members are repeated here.
+      allOf: [{$ref: '#/components/schemas/KubeletInterface'}]
+      properties:
+        time: {$ref: '#/components/schemas/Time'}
+        interfaces: {type: array, items: {$ref: '#/components/schemas/KubeletInterface'}}
+    KubeletFilesystem:
+      type: object
+      properties:
+        time: {$ref: '#/components/schemas/Time'}
+        availableBytes: {$ref: '#/components/schemas/Bytes'}
+        capacityBytes: {$ref: '#/components/schemas/Bytes'}
+        usedBytes: {$ref: '#/components/schemas/Bytes'}
+        inodesFree: {$ref: '#/components/schemas/Count'}
+        inodes: {$ref: '#/components/schemas/Count'}
+        inodesUsed: {$ref: '#/components/schemas/Count'}
