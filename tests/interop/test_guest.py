@@ -13,7 +13,7 @@ from harness.program import eventually
 
 MEBIBYTE = 1 << 20
 IMAGE = "example.test/box:1.0"
-PATIENCE = 90  # emulation is slow
+PATIENCE = 240  # emulation is slow
 
 START_DAEMONS = f"""
 containerd >/tmp/containerd.log 2>&1 &
@@ -36,8 +36,13 @@ class Watcher:
 
     def __init__(self, guest, port, command):
         self._guest, self._port = guest, port
-        guest.run(f"{command.format(flags=f'--port={port}')} >/tmp/{port}.log 2>&1 &")
-        eventually(lambda: self.text("/healthz"), PATIENCE)
+        guest.run(f"""
+            {command.format(flags=f"--port={port}")} >/tmp/{port}.log 2>&1 &
+            until wget -qO- http://127.0.0.1:{port}/healthz 2>/dev/null; do
+              kill -0 $! || {{ cat /tmp/{port}.log; exit 1; }}
+              sleep 1
+            done
+        """)
 
     def text(self, target):
         return self._guest.run(f"wget -qO- 'http://127.0.0.1:{self._port}{target}'")
@@ -74,11 +79,16 @@ def guest(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def watchers(guest):
+def daemons(guest):
+    guest.run(START_DAEMONS)
+
+
+@pytest.fixture(scope="module")
+def watchers(guest, request):
     """Both start before the runtimes do. The ordinary user is in the group "docker"."""
     root = Watcher(guest, 8001, "plimsoll {flags}")
     user = Watcher(guest, 8002, "su watcher -c 'exec plimsoll {flags}'")
-    guest.run(START_DAEMONS)
+    request.getfixturevalue("daemons")
     return root, user
 
 
@@ -268,12 +278,10 @@ def test_a_pods_container_under_containerd(guest, watchers):
         eventually(lambda w=watcher: cgroup not in w.cgroups(), PATIENCE)
 
 
-@pytest.mark.usefixtures("watchers")
+@pytest.mark.usefixtures("daemons")
 def test_in_a_container_it_reports_a_limited_node_or_with_a_root_the_host(guest):
-    run = (
-        "docker run --rm --network host -v /bin/plimsoll:/bin/plimsoll -v /lib:/lib -v /lib64:/lib64"
-        " -e LD_LIBRARY_PATH=/lib"
-    )
+    program = "-v /bin/plimsoll:/bin/plimsoll -v /lib:/lib -v /lib64:/lib64"
+    run = f"docker run --rm --network host -e LD_LIBRARY_PATH=/lib {program}"
     limited = Watcher(guest, 8003, f"{run} --name node -m 256m --cpus 1 {IMAGE} plimsoll {{flags}}")
     machine = limited.json("/api/v2.0/machine")
     assert (machine["num_cores"], machine["memory_capacity"]) == (1, 256 * MEBIBYTE)
