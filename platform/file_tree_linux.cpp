@@ -5,6 +5,7 @@
 #include <array>
 #include <climits>
 #include <memory>
+#include <tuple>
 #include <unordered_set>
 
 #include "platform/descriptor_linux.hpp"
@@ -55,7 +56,9 @@ class Walk {
       cancelled_ = cancelled_ || !proceed_();
       if (cancelled_) break;
       const std::string_view child = entry->d_name;
-      if (child != "." && child != "..") visit(folder, entry->d_name, depth + 1);
+      if (child == "." || child == "..") continue;
+      // An entry that vanished, or is closed to us, costs only itself.
+      std::ignore = visit(folder, entry->d_name, depth + 1);
     }
     return {};
   }
