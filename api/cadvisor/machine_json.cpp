@@ -13,7 +13,7 @@ namespace {
 
 using machine::MachineInfo;
 
-constexpr std::string_view unknown = "Unknown";
+constexpr std::string_view unknown_text = "Unknown";
 
 template <class Item>
 void write(JsonWriter& json, const std::vector<Item>& items);
@@ -124,7 +124,7 @@ void write_field(JsonWriter& json, std::string_view name, const std::optional<Va
   if (value) {
     write(json.key(name), *value);
   } else if (name == "cloud_provider" || name == "instance_type") {
-    json.field(name, unknown);
+    json.field(name, unknown_text);
   } else if (name != "num_books" && name != "num_drawers") {
     write(json.key(name), Value{});
   }
@@ -161,8 +161,8 @@ std::string attributes_json(const machine::NodeView& view) {
   std::string out;
   JsonWriter json(out);
   json.begin_object()
-      .field("kernel_version", info.kernel_version.value_or(std::string(unknown)))
-      .field("container_os_version", info.os_version.value_or(std::string(unknown)))
+      .field("kernel_version", info.kernel_version.value_or(std::string(unknown_text)))
+      .field("container_os_version", info.os_version.value_or(std::string(unknown_text)))
       .field("docker_version", docker.version)
       .field("docker_api_version", docker.api_version)
       .field("cadvisor_version", cadvisor_version);

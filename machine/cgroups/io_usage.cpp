@@ -5,7 +5,6 @@
 namespace plimsoll::machine {
 namespace {
 
-using enum DiskField;
 using platform::parse_integer;
 
 struct DiskKey {
@@ -13,33 +12,33 @@ struct DiskKey {
   DiskField field;
 };
 
-constexpr auto v2_keys = std::to_array<DiskKey>({
-    {"rbytes", read_bytes},
-    {"wbytes", write_bytes},
-    {"rios", reads},
-    {"wios", writes},
-    {"cost.usage", cost_usage},
-    {"cost.wait", cost_wait},
-    {"cost.indebt", cost_in_debt},
-    {"cost.indelay", cost_in_delay},
+constexpr auto v2_disk_keys = std::to_array<DiskKey>({
+    {"rbytes", DiskField::read_bytes},
+    {"wbytes", DiskField::write_bytes},
+    {"rios", DiskField::reads},
+    {"wios", DiskField::writes},
+    {"cost.usage", DiskField::cost_usage},
+    {"cost.wait", DiskField::cost_wait},
+    {"cost.indebt", DiskField::cost_in_debt},
+    {"cost.indelay", DiskField::cost_in_delay},
 });
 
 constexpr auto v1_operation_keys = std::to_array<DiskKey>({
-    {"Read", reads},
-    {"Write", writes},
-    {"Sync", sync_operations},
-    {"Async", async_operations},
-    {"Discard", discards},
-    {"Total", total_operations},
+    {"Read", DiskField::reads},
+    {"Write", DiskField::writes},
+    {"Sync", DiskField::sync_operations},
+    {"Async", DiskField::async_operations},
+    {"Discard", DiskField::discards},
+    {"Total", DiskField::total_operations},
 });
 
 constexpr auto v1_byte_keys = std::to_array<DiskKey>({
-    {"Read", read_bytes},
-    {"Write", write_bytes},
-    {"Sync", sync_bytes},
-    {"Async", async_bytes},
-    {"Discard", discard_bytes},
-    {"Total", total_bytes},
+    {"Read", DiskField::read_bytes},
+    {"Write", DiskField::write_bytes},
+    {"Sync", DiskField::sync_bytes},
+    {"Async", DiskField::async_bytes},
+    {"Discard", DiskField::discard_bytes},
+    {"Total", DiskField::total_bytes},
 });
 
 // Lines are "8:0 Read 12" under cgroup v1 and "8:0 rios=12 wios=3" under v2. Some kernels leave
@@ -61,8 +60,8 @@ void parse_disks(std::string_view text, std::span<const DiskKey> keys, const Sto
       const auto key = std::ranges::find(keys, platform::take_until(word, '='), &DiskKey::key);
       if (!device || key == keys.end()) continue;
       if (!readings) readings = &row_for(disks, storage.device_name(*device));
-      readings->set(major, device->major);
-      readings->set(minor, device->minor);
+      readings->set(DiskField::major, device->major);
+      readings->set(DiskField::minor, device->minor);
       readings->set(key->field, parse_integer(word.empty() ? platform::take_word(line) : word));
     }
   }
@@ -88,7 +87,7 @@ bool IoUsage::read(CgroupFiles& files, const StorageUsage& storage, Table<DiskFi
 
   disks.clear();
   if (files.unified(io)) {
-    parse_disks(*text, v2_keys, storage, disks);
+    parse_disks(*text, v2_disk_keys, storage, disks);
   } else {
     parse_disks(*text, v1_operation_keys, storage, disks);
     parse_disks(files.text(own_only_ ? own_bytes : bytes, bytes_), v1_byte_keys, storage, disks);

@@ -7,12 +7,12 @@
 namespace plimsoll::machine {
 namespace {
 
-using enum Controller;
 using Number = std::optional<std::uint64_t>;
 
-constexpr CgroupFile memory_limit{memory, "memory.limit_in_bytes", "memory.max"};
-constexpr CgroupFile swap_limit{memory, "memory.memsw.limit_in_bytes", "memory.swap.max"};
-constexpr CgroupFile cpu_list{cpuset, "cpuset.cpus", "cpuset.cpus.effective"};
+constexpr CgroupFile memory_limit{Controller::memory, "memory.limit_in_bytes", "memory.max"};
+constexpr CgroupFile swap_limit{Controller::memory, "memory.memsw.limit_in_bytes",
+                                "memory.swap.max"};
+constexpr CgroupFile cpu_list{Controller::cpuset, "cpuset.cpus", "cpuset.cpus.effective"};
 
 constexpr std::uint64_t least_shares = 2;
 constexpr std::uint64_t most_shares = 262144;
@@ -40,10 +40,10 @@ Number shares_of(Number weight, Number stated) {
 }
 
 void read_quota(CgroupFiles& files, ContainerLimits& limits) {
-  std::string_view text = files.text({cpu, "cpu.cfs_quota_us", "cpu.max"});
+  std::string_view text = files.text({Controller::cpu, "cpu.cfs_quota_us", "cpu.max"});
   limits.cpu_quota_us = platform::parse_integer(platform::take_word(text));
-  limits.cpu_period_us =
-      platform::parse_integer(files.unified(cpu) ? text : files.text({cpu, "cpu.cfs_period_us"}));
+  limits.cpu_period_us = platform::parse_integer(
+      files.unified(Controller::cpu) ? text : files.text({Controller::cpu, "cpu.cfs_period_us"}));
 }
 
 Number tighter(Number first, Number second) {
@@ -54,7 +54,7 @@ Number tighter(Number first, Number second) {
 // Under cgroup v1 the effective file also follows the ancestors, but old kernels lack it.
 std::optional<CpuSet> read_set(CgroupFiles& files, const CgroupFile& effective,
                                std::string_view configured) {
-  for (const CgroupFile& file : {effective, CgroupFile{cpuset, configured}}) {
+  for (const CgroupFile& file : {effective, CgroupFile{Controller::cpuset, configured}}) {
     auto set = parse_cpu_list(files.text(file));
     if (set && !set->empty()) return set;
   }
@@ -63,12 +63,12 @@ std::optional<CpuSet> read_set(CgroupFiles& files, const CgroupFile& effective,
 
 void read_node_memory(CgroupFiles& files, const MachineInfo& hardware, NodeLimits& limits) {
   // Only cgroup v1 shows what is inherited.
-  const std::string_view stat = files.text({memory, "memory.stat"});
+  const std::string_view stat = files.text({Controller::memory, "memory.stat"});
   const Number inherited = keyed_value(stat, "hierarchical_memory_limit");
   const Number inherited_with_swap = keyed_value(stat, "hierarchical_memsw_limit");
   limits.memory = tighter(files.limit(memory_limit), inherited);
   limits.swap = tighter(files.limit(swap_limit), inherited_with_swap);
-  if (limits.swap && !files.unified(memory)) {
+  if (limits.swap && !files.unified(Controller::memory)) {
     *limits.swap -=
         std::min(*limits.swap, tighter(limits.memory, hardware.memory_capacity).value_or(0));
   }
@@ -78,17 +78,18 @@ void read_node_memory(CgroupFiles& files, const MachineInfo& hardware, NodeLimit
 
 ContainerLimits read_container_limits(CgroupFiles& files, Number stated_shares) {
   ContainerLimits limits;
-  limits.cpu_shares = files.limit({cpu, "cpu.shares", "cpu.weight"});
-  if (files.unified(cpu)) limits.cpu_shares = shares_of(limits.cpu_shares, stated_shares);
+  limits.cpu_shares = files.limit({Controller::cpu, "cpu.shares", "cpu.weight"});
+  if (files.unified(Controller::cpu))
+    limits.cpu_shares = shares_of(limits.cpu_shares, stated_shares);
   read_quota(files, limits);
   limits.cpu_list = platform::trim(files.text(cpu_list));
   limits.memory = files.limit(memory_limit);
   limits.memory_reservation =
-      std::max(files.limit({memory, "memory.soft_limit_in_bytes", "memory.low"}),
-               files.limit({memory, "", "memory.min"}));
+      std::max(files.limit({Controller::memory, "memory.soft_limit_in_bytes", "memory.low"}),
+               files.limit({Controller::memory, "", "memory.min"}));
   limits.swap = files.limit(swap_limit);
-  limits.swap_includes_memory = limits.swap && !files.unified(memory);
-  limits.processes = files.limit({pids, "pids.max", "pids.max"});
+  limits.swap_includes_memory = limits.swap && !files.unified(Controller::memory);
+  limits.processes = files.limit({Controller::pids, "pids.max", "pids.max"});
   return limits;
 }
 
@@ -102,16 +103,18 @@ NodeLimits read_node_limits(CgroupFiles& files, const MachineInfo& hardware) {
   }
   // Only a machine's own root has this file, and its CPUs are all the machine's, even those that
   // it has handed over to a partition.
-  if (!files.text_if_present({cpuset, "", "cpuset.cpus.isolated"})) {
-    limits.cpus = read_set(files, {cpuset, "cpuset.effective_cpus", cpu_list.v2}, cpu_list.v1);
+  if (!files.text_if_present({Controller::cpuset, "", "cpuset.cpus.isolated"})) {
+    limits.cpus =
+        read_set(files, {Controller::cpuset, "cpuset.effective_cpus", cpu_list.v2}, cpu_list.v1);
   }
-  limits.memory_nodes =
-      read_set(files, {cpuset, "cpuset.effective_mems", "cpuset.mems.effective"}, "cpuset.mems");
+  limits.memory_nodes = read_set(
+      files, {Controller::cpuset, "cpuset.effective_mems", "cpuset.mems.effective"}, "cpuset.mems");
   read_node_memory(files, hardware, limits);
 
   for (const HugePages& pool : hardware.hugepages.value_or(std::vector<HugePages>())) {
     const std::string prefix = "hugetlb." + page_size_name(pool.page_size_kib);
-    const Number bytes = files.limit({hugetlb, prefix + ".limit_in_bytes", prefix + ".max"});
+    const Number bytes =
+        files.limit({Controller::hugetlb, prefix + ".limit_in_bytes", prefix + ".max"});
     if (bytes && !is_unlimited(*bytes) && pool.page_size_kib > 0) {
       limits.hugepages.push_back({pool.page_size_kib, *bytes / 1024 / pool.page_size_kib});
     }

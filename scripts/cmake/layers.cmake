@@ -17,10 +17,28 @@ set(PLIMSOLL_COMMON_HEADERS
     <algorithm> <array> <chrono> <functional> <map> <memory> <mutex> <optional> <set> <span>
     <string> <thread> <unordered_map> <variant> <vector> <boost/system/result.hpp> <fmt/format.h>)
 
+# In a unity build, up to eight files of one folder are compiled as one. So names in anonymous
+# namespaces must be unique within their folder.
+function(plimsoll_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  if(CMAKE_UNITY_BUILD)
+    # g++ takes the files of a group for headers, in which that would be a fault.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}_${folder}" folder)
+    math(EXPR batch "(0${seen_in_${folder}}) / 8")
+    math(EXPR seen_in_${folder} "0${seen_in_${folder}} + 1")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
+  endforeach()
+endfunction()
+
 function(plimsoll_layer name)
   plimsoll_sources(sources .)
   list(FILTER sources EXCLUDE REGEX "(^|/)main(_linux|_windows)?\\.cpp$")
   add_library(plimsoll_${name} STATIC ${sources})
+  plimsoll_group_by_folder(plimsoll_${name} ${sources})
   target_include_directories(plimsoll_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_precompile_headers(plimsoll_${name} PRIVATE ${PLIMSOLL_COMMON_HEADERS})
 endfunction()
