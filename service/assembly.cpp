@@ -2,8 +2,6 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include <cstdlib>
-
 #include "api/cadvisor/routes.hpp"
 #include "api/capacity_route.hpp"
 #include "api/control/control.hpp"
@@ -18,9 +16,6 @@ namespace {
 
 std::string choose_node_name(const Options& options, const machine::MachineInfo& machine) {
   if (!options.node_name.empty()) return options.node_name;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
-  const char* from_environment = std::getenv("NODE_NAME");
-  if (from_environment != nullptr && *from_environment != '\0') return from_environment;
   return boost::to_lower_copy(machine.hostname.value_or(""));  // as the kubelet registers it
 }
 

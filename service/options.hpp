@@ -11,7 +11,7 @@
 
 namespace plimsoll::service {
 
-enum class Command { serve, show, reserve, snapshot, routes };
+enum class Command { serve, show, reserve, snapshot, routes, probe };
 
 // Everything that the command line says.
 struct Options {
@@ -31,6 +31,7 @@ struct Options {
   bool reserve_as_flag = false;
   std::string snapshot_url;
   bool snapshot_anonymized = false;
+  std::string probe_url = "http://127.0.0.1:8080/healthz";
 };
 
 }  // namespace plimsoll::service

@@ -30,6 +30,9 @@ void run(const Options& options) {
     case Command::routes:
       list_routes(options);
       break;
+    case Command::probe:
+      probe(options);
+      break;
   }
 }
 

@@ -10,5 +10,6 @@ void show(const Options& options);
 void reserve(const Options& options);
 void snapshot(const Options& options);
 void list_routes(const Options& options);
+void probe(const Options& options);
 
 }  // namespace plimsoll::service

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <stdexcept>
 
 #include "api/version.hpp"
@@ -38,7 +39,12 @@ std::vector<Subcommand> subcommands(Options& options) {
            {flag("from", "URL", options.snapshot_url, "A running cAdvisor or Plimsoll to copy"),
             flag("anonymize", options.snapshot_anonymized,
                  "Replace ids, addresses, names and labels")}},
-          {Command::routes, "routes", "Print the routes that would be served", {}}};
+          {Command::routes, "routes", "Print the routes that would be served", {}},
+          {Command::probe,
+           "probe",
+           "Fail unless a server is healthy, for an image's health check",
+           {flag("url", "URL", options.probe_url,
+                 "By default $CADVISOR_HEALTHCHECK_URL, then /healthz on port 8080")}}};
 }
 
 std::string help_line(const Flag& flag) {
@@ -126,6 +132,20 @@ std::vector<std::string> respell(const std::vector<std::string>& arguments,
   return respelled;
 }
 
+void take_from_environment(const char* name, std::string& target) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
+  const char* value = std::getenv(name);
+  if (value != nullptr && *value != '\0') target = value;
+}
+
+Options defaults() {
+  Options options;
+  if (const platform::Root mounted("/rootfs"); mounted.status("/proc")) options.host.root = mounted;
+  take_from_environment("NODE_NAME", options.node_name);
+  take_from_environment("CADVISOR_HEALTHCHECK_URL", options.probe_url);
+  return options;
+}
+
 void complete(Options& options) {
   if (options.frozen_clock && options.scenario_file.empty()) {
     throw std::invalid_argument("--clock needs --scenario: a real machine's time cannot be frozen");
@@ -144,8 +164,7 @@ void complete(Options& options) {
 
 std::optional<Options> parse_command_line(const std::vector<std::string>& arguments,
                                           machine::OperatingSystem os) {
-  Options options;
-  if (const platform::Root mounted("/rootfs"); mounted.status("/proc")) options.host.root = mounted;
+  Options options = defaults();
 
   bool help = false;
   bool version = false;
