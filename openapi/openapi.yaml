@@ -141,7 +141,7 @@ paths:
       summary: The machine's filesystems
       parameters:
         - {name: label, in: query, schema: {$ref: '#/components/schemas/VolumeLabel'}}
-        - {name: uuid, in: query, schema: {type: string}, description: Gives one object and no list.}
+        - {name: uuid, in: query, schema: {type: string}, description: Gives one object.}
       responses:
         '200': {$ref: '#/components/responses/Storage'}
         4XX: {$ref: '#/components/responses/Failure'}
@@ -359,6 +359,113 @@ paths:
         4XX: {$ref: '#/components/responses/Failure'}
         5XX: {$ref: '#/components/responses/Failure'}
 
+  /openapi.yaml:
+    get:
+      summary: This description
+      responses:
+        '200': {$ref: '#/components/responses/Description'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /:
+    get:
+      summary: The page
+      responses:
+        '200': {description: OK, content: {text/html: {schema: {type: string}}}}
+        '307': {$ref: '#/components/responses/Redirect'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /assets/{file}:
+    parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: The page's scripts, styles and icon
+      responses:
+        '200': {$ref: '#/components/responses/Asset'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /containers:
+    get: &old_link
+      summary: Leads a link to one of cAdvisor's pages to the same container on the page
+      responses:
+        '307': {$ref: '#/components/responses/Redirect'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /containers/{container}:
+    parameters: [{$ref: '#/components/parameters/container'}]
+    get: *old_link
+  /docker: {$ref: '#/paths/~1containers'}
+  /docker/{container}: {$ref: '#/paths/~1containers~1%7Bcontainer%7D'}
+  /podman: {$ref: '#/paths/~1containers'}
+  /podman/{container}: {$ref: '#/paths/~1containers~1%7Bcontainer%7D'}
+
+  # These exist with --scenario only. A body of any type but application/json gets a 415.
+  /control/clock:
+    get:
+      summary: The scenario's time
+      responses:
+        '200': {$ref: '#/components/responses/Clock'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    post:
+      summary: Moves the clock on, and answers once every route shows it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [advance]
+              properties: {advance: {type: string, examples: [90s]}}
+      responses:
+        '200': {$ref: '#/components/responses/Clock'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /control/scenario:
+    put:
+      summary: Replaces the scenario
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, description: A scenario. See scenario.schema.json.}
+      responses:
+        '200': {$ref: '#/components/responses/Clock'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /control/faults:
+    post:
+      summary: Adds faults
+      requestBody: {$ref: '#/components/requestBodies/Faults'}
+      responses:
+        '200': {$ref: '#/components/responses/Clock'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    put:
+      summary: Replaces the faults
+      requestBody: {$ref: '#/components/requestBodies/Faults'}
+      responses:
+        '200': {$ref: '#/components/responses/Clock'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    delete:
+      summary: Ends all faults
+      responses:
+        '200': {$ref: '#/components/responses/Clock'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+  /control/requests:
+    get:
+      summary: The requests received, oldest first, but for those to /control
+      responses:
+        '200': {$ref: '#/components/responses/Requests'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+    delete:
+      summary: Forgets them
+      responses:
+        '200': {$ref: '#/components/responses/Clock'}
+        4XX: {$ref: '#/components/responses/Failure'}
+        5XX: {$ref: '#/components/responses/Failure'}
+
 components:
   securitySchemes:
     basic: {type: http, scheme: basic}
@@ -380,7 +487,7 @@ components:
     recursive:
       name: recursive
       in: query
-      description: Adds all containers below. With a runtime and no container, all of that runtime's.
+      description: Adds all containers below. With a runtime and no container, all of its own.
       schema: {type: boolean, default: false}
     count:
       name: count
@@ -401,10 +508,33 @@ components:
             type: [object, 'null']
             properties:
               num_stats: {type: integer, default: 60, description: The newest so many; -1 for all.}
-              start: {$ref: '#/components/schemas/Time', description: "The earliest sample, included."}
-              end: {$ref: '#/components/schemas/Time', description: "The latest sample, included."}
+              start: {$ref: '#/components/schemas/Time', description: The earliest time.}
+              end: {$ref: '#/components/schemas/Time', description: The latest time.}
+    Faults:
+      required: true
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - {$ref: '#/components/schemas/Fault'}
+              - {type: array, items: {$ref: '#/components/schemas/Fault'}}
 
   responses:
+    Redirect:
+      description: To the page.
+      headers: {Location: {required: true, schema: {type: string}}}
+    Description:
+      description: OK
+      content: {application/yaml: {}}
+    Asset:
+      description: OK
+      content: {text/javascript: {}, text/css: {}, text/html: {}, image/svg+xml: {}}
+    Clock:
+      description: The scenario's time.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Clock'}}}
+    Requests:
+      description: OK
+      content: {application/json: {schema: {$ref: '#/components/schemas/Requests'}}}
     Failure:
       description: The cause, in a line of text.
       content: {text/plain: {schema: {type: string}}}
@@ -517,7 +647,7 @@ components:
                  filesystems, disk_map, network_devices, topology, cloud_provider, instance_type]
       properties:
         num_cores: {type: integer, minimum: 1, description: Logical CPUs.}
-        cpu_frequency_khz: {type: integer, minimum: 0, description: "The fastest CPU's top, in kHz."}
+        cpu_frequency_khz: {type: integer, minimum: 0, description: Top speed in kHz.}
         memory_capacity: {$ref: '#/components/schemas/Bytes'}
         hugepages: {$ref: '#/components/schemas/HugePages'}
         machine_id: {type: string}
@@ -617,7 +747,7 @@ components:
               drawer_id: {type: string}
               thread_ids: {type: array, items: {type: integer}}
               caches: {$ref: '#/components/schemas/Caches'}
-              uncore_caches: {$ref: '#/components/schemas/Caches', description: Shared by some cores.}
+              uncore_caches: {$ref: '#/components/schemas/Caches', description: Shared.}
     Caches:
       type: [array, 'null']
       items:
@@ -687,7 +817,7 @@ components:
       required: [creation_time, start_time, cpu, memory, processes]
       properties:
         creation_time: {$ref: '#/components/schemas/Time'}
-        start_time: {$ref: '#/components/schemas/Time', description: The year 1 if no runtime tells.}
+        start_time: {$ref: '#/components/schemas/Time', description: The year 1 if unknown.}
         image: {type: string}
         labels: {$ref: '#/components/schemas/Texts'}
         envs: {$ref: '#/components/schemas/Texts', description: Only those listed by a flag.}
@@ -704,7 +834,7 @@ components:
           properties:
             limit: {$ref: '#/components/schemas/Bytes'}
             reservation: {$ref: '#/components/schemas/Bytes'}
-            swap_limit: {$ref: '#/components/schemas/Bytes', description: "On cgroup v1, with memory."}
+            swap_limit: {$ref: '#/components/schemas/Bytes', description: With memory on v1.}
         processes:
           type: object
           properties:
@@ -1138,6 +1268,42 @@ components:
           type: object
           description: By resource, what was taken from it and for what.
           additionalProperties: {$ref: '#/components/schemas/Quantities'}
+
+    # A scenario's control.
+    Clock:
+      type: object
+      required: [now, frozen]
+      properties:
+        now: {$ref: '#/components/schemas/Time'}
+        frozen: {type: boolean}
+    Fault:
+      type: object
+      description: It needs one of delay, status, drop and cut.
+      properties:
+        route: {type: string, description: A path. It covers all below it.}
+        first: {type: integer, minimum: 1, description: Spoils only so many requests.}
+        start: {type: string, description: From now., examples: [30s]}
+        stop: {type: string, description: From now., examples: [1m]}
+        delay: {type: string, examples: [200ms]}
+        status: {type: integer, minimum: 200, maximum: 599}
+        drop: {type: boolean, description: Closes the connection with no answer.}
+        cut: {type: boolean, description: Closes it partway through the body.}
+    Requests:
+      type: object
+      required: [total, requests]
+      properties:
+        total: {$ref: '#/components/schemas/Count', description: Also those no longer kept.}
+        requests:
+          type: array
+          items:
+            type: object
+            properties:
+              time: {$ref: '#/components/schemas/Time'}
+              method: {type: string}
+              target: {type: string}
+              body: {type: string}
+              status: {type: integer, description: Absent if it was not known at once.}
+              fault: {type: boolean, description: True if a fault spoiled the answer.}
 
     # The kubelet's summary. What is unknown is left out.
     KubeletSummary:

@@ -10,6 +10,7 @@ import pytest
 
 from harness import docker
 from harness.program import REPOSITORY, eventually
+from harness.scenarios import CLOCK, control, scenario_flag
 from harness.workloads import MEBIBYTE, LoadedNode
 
 
@@ -55,3 +56,31 @@ def test_against_a_real_load(clients, serve, cgroup, tmp_path):
             web_memory=200 * MEBIBYTE,
             tolerance=0.15,
         )
+
+
+def test_against_a_scenario(clients, serve, tmp_path):
+    scenario = """
+    machine: {cpu: 48, memory: 192Gi}
+    uptime: 25h
+    containers:
+      - name: /docker/web
+        image: example.test/box:1.0
+        labels: {tier: front}
+        cpu: 750m
+        memory: 300Mi
+        limits: {cpu: 750m}
+    """
+    for second in range(1, 100):
+        scenario += f"  - {{name: /brief{second}, start: {second}s}}\n    "
+    server = serve(scenario_flag(tmp_path, scenario), CLOCK)
+    run_clients(
+        clients,
+        server,
+        lambda _: control(server, "clock", {"advance": "1s"}),
+        node_cores=48,
+        node_memory=192 << 30,
+        web_path=next(iter(server.json("/api/v1.3/docker/web"))),
+        web_cores=0.75,
+        web_memory=300 * MEBIBYTE,
+        tolerance=1e-6,
+    )

@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 from harness import openapi
 from harness.docker import MockDocker
 from harness.program import Server, eventually, run
+from harness.scenarios import CLOCK, scenario_flag
 
 PATHS = openapi.load()["paths"]
 METHODS = {"get", "post", "put", "delete"}
@@ -18,6 +19,13 @@ IGNORES_SUBPATH = re.compile(r"/api/.*/(machine|machinestats|attributes|version|
 
 EVERY_GROUP = "--disable_metrics="
 QUERY = "?count=2&all_events=true&subcontainers=true&max_events=-1"
+
+SCENARIO = """
+uptime: 10m
+containers:
+  - {name: /docker/web, image: "web:1", cpu: 750m, memory: 300Mi, health: healthy}
+  - {pod: prod/cart, container: main, cpu: 125m, memory: 2Gi, oom_kill: -1m}
+"""
 
 
 def newest_two(value):
@@ -38,7 +46,7 @@ def check(server, path, target, method="get", body=None):
     response = responses.get(str(answer.status)) or responses[f"{answer.status // 100}XX"]
     if answer.body:
         media_type = answer.headers.get_content_type()
-        schema = response["content"][media_type]["schema"]
+        schema = response["content"][media_type].get("schema", {})
         value = json.loads(answer.body) if media_type == "application/json" else answer.text
         Draft202012Validator(openapi.closed(schema)).validate(newest_two(value))
     return answer.status
@@ -52,20 +60,22 @@ def check_every_get(server, container, docker_name):
             continue
         done.append((item, "{" in path))
         name = docker_name if "/docker/" in path else container.lstrip("/")
-        target = path.format(container=urllib.parse.quote(name), version="v2.0", file="icon.svg")
+        target = path.format(container=urllib.parse.quote(name), version="v2.0", file="mark.svg")
         status = check(server, path, target + QUERY)
         assert (status < 400) == any(code < "4" for code in item["get"]["responses"]), target
 
 
-def test_the_description_has_exactly_the_programs_routes():
-    listed = run("routes")
+def test_the_description_has_exactly_the_programs_routes(tmp_path):
+    listed = run("routes", scenario_flag(tmp_path, SCENARIO))
     assert listed.returncode == 0, listed.stderr
     served = {}
     for methods, route in map(str.split, listed.stdout.splitlines()):
         path = route.removesuffix("/*")
-        served[path] = set(methods.lower().split(","))
+        methods = set(methods.lower().split(","))
+        if path != "/assets":  # which has nothing but subpaths
+            served[path] = methods
         if path != route and not IGNORES_SUBPATH.fullmatch(path):
-            served[f"{path}/*"] = served[path]
+            served[f"{path}/*"] = methods
     described = {re.sub(r"{\w+}$", "*", path): METHODS & set(item) for path, item in PATHS.items()}
     assert described == served
 
@@ -92,3 +102,16 @@ def test_this_hosts_answers_are_described(serve):
         assert check(server, path, path + QUERY) == 200
     assert check(server, "/api/v1.3/containers", "/api/v1.3/containers", "post", "{}") == 200
     assert check(server, "/api/v2.0/stats", "/api/v2.0/stats?count=x") == 500
+
+
+def test_a_scenarios_answers_are_described(serve, tmp_path):
+    server = serve(scenario_flag(tmp_path, SCENARIO), CLOCK)
+    check_every_get(server, "/", "web")
+    for method, path, body in [
+        ("post", "/control/clock", '{"advance": "90s"}'),
+        ("put", "/control/faults", '{"route": "/metrics", "status": 503}'),
+        ("put", "/control/scenario", "{}"),
+        ("get", "/control/requests", None),
+        ("delete", "/control/requests", None),
+    ]:
+        assert check(server, path, path, method, body) == 200

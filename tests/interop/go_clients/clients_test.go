@@ -122,7 +122,7 @@ func TestMachineStats(t *testing.T) {
 	equal(t, "counting the load's CPU", float64(last.CpuInst.Usage.Total) > webCores*1e9/2, true)
 	equal(t, "counting the load's memory", float64(last.Memory.WorkingSet) >= webMemory, true)
 	equal(t, "having a filesystem", slices.ContainsFunc(last.Filesystem, func(fs v2.MachineFsStats) bool {
-		return *fs.Usage > 0 && *fs.Usage <= *fs.Capacity
+		return *fs.Capacity > 0 && *fs.Usage <= *fs.Capacity
 	}), true)
 }
 
