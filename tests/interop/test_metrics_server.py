@@ -1,12 +1,12 @@
 """An unmodified metrics-server takes its numbers from Plimsoll, and `kubectl top` shows them."""
 
 import shutil
-import ssl
 
 import pytest
 import yaml
 
 from harness import kubernetes
+from harness.certificates import client_context
 from harness.program import REPOSITORY, eventually
 from harness.workloads import LoadedNode
 
@@ -27,13 +27,6 @@ def cluster(tmp_path):
         yield made
 
 
-def unverified():
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE
-    return context
-
-
 def serve_as_the_daemonset(serve, cluster, node):
     """With its flags and its service account, but on a free port and in the node's own root."""
     cluster.kubectl("apply", "--validate=strict", "--warnings-as-errors", "-f", DEPLOY)
@@ -51,7 +44,7 @@ def serve_as_the_daemonset(serve, cluster, node):
         "KUBERNETES_SERVICE_HOST": "127.0.0.1",
         "KUBERNETES_SERVICE_PORT": str(cluster.port),
     }
-    return serve(*flags, wrapper=node.wrapper, env=environment, tls=unverified())
+    return serve(*flags, wrapper=node.wrapper, env=environment, tls=client_context())
 
 
 def point_metrics_server_at(cluster, server):
