@@ -5,13 +5,13 @@ containers:
   - {name: /system.slice/kubelet.service, cpu: 300m, memory: 200Mi}
   - pod: shop/web
     container: app
-    replicas: 60
+    replicas: 8
     image: "web:41"
     requests: {cpu: 500m, memory: 2Gi}
     cpu: {wave: [100m, 900m], every: 1d}
     memory: 1500Mi
     network: {receive: {wave: [50Ki, 800Ki], every: 1d}, transmit: {wave: [1Mi, 12Mi], every: 1d}}
-  - {pod: shop/web, container: proxy, replicas: 60, image: "envoy:1.33", cpu: 40m, memory: 60Mi}
+  - {pod: shop/web, container: proxy, replicas: 8, image: "envoy:1.33", cpu: 40m, memory: 60Mi}
   - pod: shop/postgres
     image: "postgres:17"
     limits: {cpu: 32, memory: 256Gi}

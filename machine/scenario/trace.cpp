@@ -116,6 +116,7 @@ Trace& Trace::operator+=(const Trace& other) {
 }
 
 // A pattern that changes every second has few values, so its ticks are told in order of value.
+// No run is longer than a slice of the day, since the hour holds all of a run until the next.
 std::vector<SteadyRun> runs_of(const Past& past, const Round& round, Tick first,
                                SteadyTime origin) {
   std::vector<SteadyRun> runs;
@@ -129,12 +130,7 @@ std::vector<SteadyRun> runs_of(const Past& past, const Round& round, Tick first,
     auto memory = memory_tallier.tally(first, end).begin();
     while (first < end) {
       const std::uint64_t count = std::min(cpu->count, memory->count);
-      if (!runs.empty() && runs.back().cpu_millicores == cpu->value &&
-          runs.back().working_set == memory->value) {
-        runs.back().count += count;
-      } else {
-        runs.push_back({origin + round.time_of(first), count, cpu->value, memory->value});
-      }
+      runs.push_back({origin + round.time_of(first), count, cpu->value, memory->value});
       first += static_cast<Tick>(count);
       for (auto* tally : {&cpu, &memory}) {
         (*tally)->count -= count;

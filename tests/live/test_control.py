@@ -140,3 +140,12 @@ def test_the_request_log_is_bounded(server):
 
 def test_no_control_without_a_scenario(serve):
     assert serve().request("/control/clock").status == 404
+
+
+def test_control_needs_the_same_credentials(serve, tmp_path):
+    token = "a-token-for-this-test-alone"
+    (tmp_path / "tokens").write_text(f"{token}\n")
+    server = serve(scenario_flag(tmp_path, "{}"), f"--token_file={tmp_path / 'tokens'}")
+    control(server, "clock", {"advance": "1s"}, status=401)
+    assert server.request("/control/requests").status == 401
+    assert "now" in server.json("/control/clock", headers={"Authorization": f"Bearer {token}"})

@@ -183,4 +183,5 @@ def test_the_manuals_fixtures(tmp_path, language, file, command):
     (tmp_path / file).write_text(code)
     (tmp_path / "plimsoll").symlink_to(PROGRAM.resolve())
     environment = {**os.environ, "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     subprocess.run(command, cwd=tmp_path, env=environment, timeout=300, check=True)
