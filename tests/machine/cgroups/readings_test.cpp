@@ -9,7 +9,7 @@ using tests::SampledTree;
 using tests::UnifiedTree;
 
 constexpr std::int64_t unknown = -1;
-constexpr std::int64_t gib = std::int64_t{1} << 30;
+constexpr std::int64_t gibibyte = std::int64_t{1} << 30;
 constexpr std::string_view meminfo =
     "MemTotal: 4000 kB\nMemFree: 1000 kB\nCached: 900 kB\nInactive(file): 500 kB\n"
     "SwapTotal: 100 kB\nSwapFree: 96 kB\nAnonPages: 1500 kB\n";
@@ -50,8 +50,8 @@ BOOST_FIXTURE_TEST_CASE(the_v2_root_sums_its_breakdown, UnifiedTree) {
   root.write("/proc/meminfo", meminfo);
   for (int round = 0; round < 2; ++round) {
     tick();
-    BOOST_TEST(value("/", memory_usage) == 3 * gib);
-    BOOST_TEST(value("/", memory_working_set) == gib * 3 / 2);
+    BOOST_TEST(value("/", memory_usage) == 3 * gibibyte);
+    BOOST_TEST(value("/", memory_working_set) == gibibyte * 3 / 2);
     BOOST_TEST(value("/", memory_swap) == 4096);
   }
 }
@@ -183,7 +183,7 @@ BOOST_FIXTURE_TEST_CASE(v2_numa_and_hugetlb, UnifiedTree) {
                {"hugetlb.1GB.events", "max 2"}});
   tick();
   BOOST_TEST(cell(samples["/a"].numa, "1", NumaField::total_anon) == 3);
-  BOOST_TEST(cell(samples["/a"].hugetlb, "1GB", HugetlbField::usage) == gib);
+  BOOST_TEST(cell(samples["/a"].hugetlb, "1GB", HugetlbField::usage) == gibibyte);
   BOOST_TEST(cell(samples["/a"].hugetlb, "1GB", HugetlbField::limit_hits) == 2);
 }
 
