@@ -57,8 +57,8 @@ std::string pem_at(const std::string& kubeconfig, const DocumentNode& map, const
 
 }  // namespace
 
-ApiServer api_server_from_kubeconfig(const std::string& path) {
-  const DocumentNode config = DocumentNode::load(path);
+ApiServer api_server_from_kubeconfig(const std::string& kubeconfig) {
+  const DocumentNode config = DocumentNode::load(kubeconfig);
   const DocumentNode context = named(config, "context", config.at("current-context"));
   const DocumentNode cluster = named(config, "cluster", context.at("cluster"));
   refuse_keys(cluster, {"proxy-url", "tls-server-name"});
@@ -66,18 +66,18 @@ ApiServer api_server_from_kubeconfig(const std::string& path) {
   ApiServer server{.url = cluster.at("server").text()};
   while (server.url.ends_with('/')) server.url.pop_back();
   if (server.url.find("://") == std::string::npos) server.url.insert(0, "https://");
-  server.tls.authorities = pem_at(path, cluster, "certificate-authority");
+  server.tls.authorities = pem_at(kubeconfig, cluster, "certificate-authority");
   const auto insecure = cluster.find("insecure-skip-tls-verify");
   server.tls.verify_server = !insecure || !insecure->boolean();
   if (text_at(context, "user").empty()) return server;
 
   const DocumentNode user = named(config, "user", context.at("user"));
   refuse_keys(user, {"exec", "auth-provider", "username", "as"});
-  server.tls.certificate = pem_at(path, user, "client-certificate");
-  server.tls.key = pem_at(path, user, "client-key");
+  server.tls.certificate = pem_at(kubeconfig, user, "client-certificate");
+  server.tls.key = pem_at(kubeconfig, user, "client-key");
   const std::string token_file = text_at(user, "tokenFile");
-  server.token =
-      platform::trim(token_file.empty() ? text_at(user, "token") : read_beside(path, token_file));
+  server.token = platform::trim(token_file.empty() ? text_at(user, "token")
+                                                   : read_beside(kubeconfig, token_file));
   return server;
 }
 

@@ -17,6 +17,12 @@ constexpr std::string_view not_https =
 
 using Buffers = std::array<asio::const_buffer, std::tuple_size_v<Channel::Pieces>>;
 
+Buffers buffers_of(const Channel::Pieces& pieces) {
+  Buffers buffers;
+  std::ranges::transform(pieces, buffers.begin(), [](auto piece) { return asio::buffer(piece); });
+  return buffers;
+}
+
 // Returns whether any bytes remain.
 bool consume(Buffers& buffers, std::size_t count) {
   for (asio::const_buffer& buffer : buffers) {
@@ -93,16 +99,16 @@ Task<> Channel::send(const Pieces& pieces) {
   return tls_ ? send_encrypted(pieces) : send_raw(pieces);
 }
 
+// The pieces are joined first, since each record has a cost of its own.
 Task<> Channel::send_encrypted(Pieces pieces) {
-  for (std::string_view piece : pieces) {
-    while (!piece.empty()) {
-      if (tls_->outgoing().size() >= limits::batch_bytes) co_await flush_tls();
-      const std::string_view record = piece.substr(0, SSL3_RT_MAX_PLAIN_LENGTH);
-      tls_->encrypt(record);
-      piece.remove_prefix(record.size());
-    }
+  Buffers buffers = buffers_of(pieces);
+  for (bool more = true; more;) {
+    std::string batch(std::min(asio::buffer_size(buffers), limits::batch_bytes), '\0');
+    more = consume(buffers, asio::buffer_copy(asio::buffer(batch), buffers));
+    tls_->encrypt(batch);
+    recycle(batch);
+    co_await flush_tls();
   }
-  co_await flush_tls();
 }
 
 Task<> Channel::flush_tls() {
@@ -112,8 +118,7 @@ Task<> Channel::flush_tls() {
 }
 
 Task<> Channel::send_raw(Pieces pieces) {
-  Buffers buffers;
-  std::ranges::transform(pieces, buffers.begin(), [](auto piece) { return asio::buffer(piece); });
+  Buffers buffers = buffers_of(pieces);
   ErrorCode error;
   if (!consume(buffers, seat_.socket().write_some(buffers, error))) co_return;
 
@@ -159,13 +164,11 @@ Task<> Channel::linger() {
   }
 }
 
+Task<> Channel::yield() { return asio::post(seat_.socket().get_executor(), or_throw); }
+
 Task<> Channel::pause(platform::Duration span) {
-  if (span == platform::Duration::zero()) {
-    co_await asio::post(seat_.socket().get_executor(), or_throw);
-  } else {
-    Timer timer(seat_.socket().get_executor(), span);
-    co_await timer.async_wait(or_throw);
-  }
+  Timer timer(seat_.socket().get_executor(), span);
+  co_await timer.async_wait(or_throw);
 }
 
 }  // namespace plimsoll::service

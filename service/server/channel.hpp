@@ -49,7 +49,8 @@ class Channel {
   Task<> linger();
 
   // Lets the other connections have their turn.
-  Task<> pause(platform::Duration span = {});
+  Task<> yield();
+  Task<> pause(platform::Duration span);
 
  private:
   bool take_block(std::size_t size, std::string& input);

@@ -8,9 +8,6 @@
 #include "service/server/response_writer.hpp"
 
 namespace plimsoll::service {
-namespace {
-
-using Progress = RequestReader::Progress;
 
 class Connection {
  public:
@@ -46,6 +43,8 @@ class Connection {
   }
 
  private:
+  using Progress = RequestReader::Progress;
+
   Task<> close() {
     co_await channel_.finish();
     if (bytes_held() == 0 && channel_.seat().socket().available() == 0) co_return;
@@ -77,8 +76,9 @@ class Connection {
     const bool keep_alive = co_await writer_.send(response, incoming, incoming.keep_alive);
     response = {};
     forget_request();
-    // Pipelined requests are answered without a read, where the others would get their turn.
-    if (!input_.empty()) co_await channel_.pause();
+    // The others get their turn, also amid pipelined requests. By then a busy client has sent its
+    // next request, which saves the system call of a read that finds nothing.
+    co_await channel_.yield();
     channel_.seat().enter(Phase::idle);
     co_return keep_alive && !services_.roster.draining();
   }
@@ -89,8 +89,6 @@ class Connection {
   ResponseWriter writer_;
   std::string input_;
 };
-
-}  // namespace
 
 Task<> serve_connection(Services services, Socket socket) {
   Connection connection(services, std::move(socket));

@@ -15,6 +15,7 @@ inline constexpr std::size_t linger_bytes = std::size_t{16} << 20;  // discarded
 inline constexpr std::size_t small_request_bytes = std::size_t{4} << 10;
 
 inline constexpr std::size_t connections = 10'000;
+inline constexpr std::size_t tls_connections = 2'000;  // each holds four times the memory
 inline constexpr std::size_t transfers = 128;
 inline constexpr std::size_t event_streams = 1024;
 inline constexpr std::size_t handshakes = 256;

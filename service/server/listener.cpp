@@ -13,7 +13,7 @@ using asio::ip::tcp;
 // Left to itself, the kernel queues megabytes for each client that does not read.
 constexpr int send_buffer_bytes = 256 << 10;
 
-std::string authority_of(const tcp::endpoint& endpoint) {
+std::string host_and_port(const tcp::endpoint& endpoint) {
   const std::string address = endpoint.address().to_string();
   return fmt::format("{}:{}", endpoint.address().is_v6() ? '[' + address + ']' : address,
                      endpoint.port());
@@ -48,14 +48,14 @@ Acceptor listen(const Executor& executor, const ServerSettings& settings) {
     return acceptor;
   } catch (const boost::system::system_error& error) {
     throw std::runtime_error(
-        fmt::format("cannot listen on {}: {}", authority_of(endpoint), error.code().message()));
+        fmt::format("cannot listen on {}: {}", host_and_port(endpoint), error.code().message()));
   }
 }
 
 std::string authority_of(const Acceptor& acceptor) {
   tcp::endpoint endpoint = acceptor.local_endpoint();
   if (endpoint.address().is_unspecified()) endpoint.address(asio::ip::address_v4::loopback());
-  return authority_of(endpoint);
+  return host_and_port(endpoint);
 }
 
 }  // namespace plimsoll::service

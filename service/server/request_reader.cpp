@@ -32,19 +32,16 @@ bool accepts_gzip(std::string_view codings) {
   return accepts_any;
 }
 
-struct Refusal {
-  unsigned status = 0;
-  std::string reason;
-};
-
-Refusal oversized(unsigned status, std::string_view part, std::size_t limit) {
-  return {status, fmt::format("the request's {} is larger than {} bytes", part, limit)};
+api::Response oversized(unsigned status, std::string_view part, std::size_t limit) {
+  return api::failure(status, fmt::format("the request's {} is larger than {} bytes", part, limit));
 }
 
+}  // namespace
+
 // Keeps only the fields that are used, in strings that one request leaves to the next.
-class Parser final : public http::basic_parser<true> {
+class RequestParser final : public http::basic_parser<true> {
  public:
-  explicit Parser(Incoming& incoming) : incoming_(incoming) {
+  explicit RequestParser(Incoming& incoming) : incoming_(incoming) {
     header_limit(limits::header_bytes);
     body_limit(limits::body_bytes);
   }
@@ -61,34 +58,9 @@ class Parser final : public http::basic_parser<true> {
   }
 
   std::size_t taken = 0;
-  std::optional<Refusal> refusal;
+  std::optional<api::Response> refusal;
 
- private:
-  // Returns whether there may be more to take.
-  bool take_part(std::string& input) {
-    const bool in_header = !is_header_done();
-    error_code error;
-    const std::size_t used = put(boost::asio::const_buffer(input.data(), input.size()), error);
-    input.erase(0, used);
-    taken += used;
-
-    // Beast bounds only what it is given at once, and the framing of chunks not at all.
-    const std::size_t waiting = error == http::error::need_more ? input.size() : 0;
-    if (error == http::error::header_limit ||
-        (in_header ? taken : 0) + waiting > limits::header_bytes) {
-      refusal = oversized(431, "header", limits::header_bytes);
-    } else if (error == http::error::body_limit) {
-      refusal = oversized(413, "body", limits::body_bytes);
-    } else if (error && error != http::error::need_more) {
-      refuse(error.message());
-    }
-    return !error;
-  }
-
-  void refuse(std::string_view reason) {
-    refusal = {400, fmt::format("malformed request: {}", reason)};
-  }
-
+ protected:
   void on_request_impl(http::verb verb, Text method, Text target, int version,
                        error_code&) override {
     incoming_.is_head = verb == http::verb::head;
@@ -118,7 +90,8 @@ class Parser final : public http::basic_parser<true> {
         if (!iequals(value, "chunked")) refuse("the only transfer encoding supported is chunked");
         break;
       case http::field::expect:
-        if (!iequals(value, "100-continue")) refusal = {417, "only 100-continue can be expected"};
+        if (!iequals(value, "100-continue"))
+          refusal = api::failure(417, "only 100-continue is known");
         expects_continue_ = !incoming_.is_http_1_0;
         break;
       default:
@@ -145,16 +118,40 @@ class Parser final : public http::basic_parser<true> {
   void on_chunk_header_impl(std::uint64_t, Text, error_code&) override {}
   void on_finish_impl(error_code&) override {}
 
+ private:
+  // Returns whether there may be more to take.
+  bool take_part(std::string& input) {
+    const bool in_header = !is_header_done();
+    error_code error;
+    const std::size_t used = put(boost::asio::const_buffer(input.data(), input.size()), error);
+    input.erase(0, used);
+    taken += used;
+
+    // Beast bounds only what it is given at once, and the framing of chunks not at all.
+    const std::size_t waiting = error == http::error::need_more ? input.size() : 0;
+    if (error == http::error::header_limit ||
+        (in_header ? taken : 0) + waiting > limits::header_bytes) {
+      refusal = oversized(431, "header", limits::header_bytes);
+    } else if (error == http::error::body_limit) {
+      refusal = oversized(413, "body", limits::body_bytes);
+    } else if (error && error != http::error::need_more) {
+      refuse(error.message());
+    }
+    return !error;
+  }
+
+  void refuse(std::string_view reason) {
+    refusal = api::failure(400, fmt::format("malformed request: {}", reason));
+  }
+
   Incoming& incoming_;
   bool has_host_ = false;
   bool expects_continue_ = false;
 };
 
-}  // namespace
-
 struct RequestReader::State {
   Incoming incoming;
-  std::optional<Parser> parser;  // Beast's parsers serve one message each
+  std::optional<RequestParser> parser;  // Beast's parsers serve one message each
 };
 
 RequestReader::RequestReader() : state_(std::make_unique<State>()) { reset(); }
@@ -178,9 +175,6 @@ void RequestReader::reset() {
 std::size_t RequestReader::bytes_taken() const { return state_->parser->taken; }
 const Incoming& RequestReader::incoming() const { return state_->incoming; }
 
-api::Response RequestReader::refusal() const {
-  const Refusal& refusal = *state_->parser->refusal;
-  return api::failure(refusal.status, refusal.reason);
-}
+api::Response RequestReader::refusal() const { return *state_->parser->refusal; }
 
 }  // namespace plimsoll::service

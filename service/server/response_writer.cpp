@@ -96,9 +96,10 @@ Task<bool> ResponseWriter::send_stream(api::Response& response, Framing framing)
       reusable = false;
       if (roster_.draining() || channel_.has_left() || !channel_.seat().bear(Burden::event_stream))
         break;
+      co_await channel_.pause(limits::poll_interval);
+    } else {
+      co_await channel_.yield();
     }
-    co_await channel_.pause(flow_ == Flow::idle ? limits::poll_interval
-                                                : platform::Duration::zero());
     try {
       flow_ = produce_batch(response.rest, batch_);
     } catch (const std::exception& error) {

@@ -48,7 +48,8 @@ class Server {
         roster_(settings.timeouts),
         acceptor_(listen(io_.get_executor(), settings)),
         gate_(io_.get_executor(), settings, node_name,
-              acceptor_.local_endpoint().address().is_loopback(), router) {
+              acceptor_.local_endpoint().address().is_loopback(), router),
+        full_capacity_(settings.tls.enabled() ? limits::tls_connections : limits::connections) {
     if (settings.tls.enabled()) tls_ = std::make_unique<TlsContext>(settings, node_name);
   }
 
@@ -98,7 +99,7 @@ class Server {
       sweep_timer_.expires_after(roster_.draining() ? 5ms : 1000ms);
       co_await sweep_timer_.async_wait(or_set(woken));
       roster_.shed_overdue();
-      if (roster_.size() <= capacity_ / 2) capacity_ = limits::connections;
+      if (roster_.size() <= capacity_ / 2) capacity_ = full_capacity_;
       if (roster_.draining() &&
           (roster_.size() == 0 || std::chrono::steady_clock::now() >= shutdown_deadline_)) {
         io_.stop();
@@ -124,13 +125,14 @@ class Server {
 
   Timeouts timeouts_;
   Roster roster_;  // outlives io_, which destroys the connections that remain
-  asio::io_context io_{1};
+  asio::io_context io_{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};  // other threads only post
   asio::basic_signal_set<Executor> signals_{io_.get_executor(), SIGINT, SIGTERM};
   Acceptor acceptor_;
   Timer sweep_timer_{io_.get_executor()};
   Gate gate_;
   std::unique_ptr<TlsContext> tls_;
-  std::size_t capacity_ = limits::connections;
+  std::size_t full_capacity_;
+  std::size_t capacity_ = full_capacity_;
   platform::SteadyTime shutdown_deadline_;
 };
 

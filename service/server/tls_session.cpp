@@ -40,10 +40,13 @@ bool TlsSession::decrypt(std::string_view received, std::string& plain) {
   received_ = received;
   ERR_clear_error();
   std::array<char, 4096> block;
-  for (std::size_t size = 0; SSL_read_ex(ssl_.get(), block.data(), block.size(), &size) == 1;) {
+  bool alive = true;
+  while (alive && (!received_.empty() || SSL_pending(ssl_.get()) > 0)) {
+    std::size_t size = 0;
+    alive = SSL_read_ex(ssl_.get(), block.data(), block.size(), &size) == 1 ||
+            SSL_get_error(ssl_.get(), 0) == SSL_ERROR_WANT_READ;
     plain.append(block.data(), size);
   }
-  const bool alive = SSL_get_error(ssl_.get(), 0) == SSL_ERROR_WANT_READ;
   received_ = {};
   if (!established_ && SSL_is_init_finished(ssl_.get())) {
     established_ = true;
@@ -54,6 +57,8 @@ bool TlsSession::decrypt(std::string_view received, std::string& plain) {
 }
 
 void TlsSession::encrypt(std::string_view plain) {
+  constexpr std::size_t room_for_framing = 256;
+  outgoing_.reserve(outgoing_.size() + plain.size() + room_for_framing);
   std::size_t written = 0;
   require(SSL_write_ex(ssl_.get(), plain.data(), plain.size(), &written) == 1,
           "the TLS session has ended");

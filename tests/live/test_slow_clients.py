@@ -80,6 +80,14 @@ def test_idle_connections_are_light_and_the_oldest_give_way(serve, crowd):
     assert [index for index, wire in enumerate(wires) if wire.is_closed()] == [0]
 
 
+def test_fewer_connections_are_kept_over_tls(serve, crowd):
+    server = serve("--tls_self_signed", "--read_timeout=1m", tls=client_context())
+    wires = crowd(1999, server, bare=True) + crowd(1, server)
+    assert not any(wire.is_closed() for wire in wires)
+    assert server.text("/healthz") == "ok"
+    assert sum(wire.is_closed() for wire in wires) == 1
+
+
 def test_running_out_of_descriptors_is_survived(serve, crowd):
     server = serve()
     held = len(list(Path(f"/proc/{server.process.pid}/fd").iterdir()))
