@@ -3,6 +3,8 @@ find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
 # Tests are not optimized: they run for a moment and would compile for minutes.
 if(NOT MSVC)
   add_compile_options(-O0)
+  # g++ takes the files of a unity build for headers, in which a fixture may not be anonymous.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 
 plimsoll_sources(support_sources support)
