@@ -82,6 +82,7 @@ class Node::State {
     const SteadyTime real_start = real_time();
     auto view = std::make_shared<NodeView>();
     view->time = clock_.now();
+    ledger_.begin_round(view->time.steady);
     source_->sample(*machine_.load(), ledger_);
     view->source = source_->status();
     ledger_.publish(*view);

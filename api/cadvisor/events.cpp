@@ -87,8 +87,8 @@ Producer follow(const machine::EventLog& log, EventFilter filter) {
   return [&log, filter = std::move(filter), seen = log.last_serial()](std::string& out) mutable {
     const std::uint64_t until = std::min(log.last_serial(), seen + events_per_piece);
     if (until == seen) return Flow::idle;
-    const auto wanted = [&](const Event& event) { return event.serial <= until && filter(event); };
-    for (const Event& event : log.select(seen, events_per_piece, wanted)) {
+    for (const Event& event : log.between(seen, until)) {
+      if (!filter(event)) continue;
       JsonWriter json(out);
       write_event(json, event);
       out += '\n';
@@ -106,7 +106,7 @@ Response events(const Query& query) {
   if (is_set(query.call, "stream")) return streamed("application/x-ndjson", follow(log, filter));
 
   const auto most = platform::parse_integer<std::int64_t>(query.call.parameter("max_events"));
-  return listing(as_array, log.select(0, count_or_all(most.value_or(default_max_events)), filter),
+  return listing(as_array, log.history(count_or_all(most.value_or(default_max_events)), filter),
                  write_event);
 }
 

@@ -38,12 +38,15 @@ void Ledger::record(const std::shared_ptr<const ContainerSpec>& spec, const Samp
 }
 
 void Ledger::record(const std::shared_ptr<const ContainerSpec>& spec, const SteadyRun& run) {
-  open(spec, run.first).summarizer.add(run);
+  open(spec, run.first).summarizer.add(run, round_time_);
 }
 
 void Ledger::note_growth(EventType type, std::optional<std::uint64_t> count,
                          std::optional<std::uint64_t>& known, const Container& container) {
-  if (!count) return;
+  if (!count) {
+    known = known.value_or(0);  // so that a kill that only the runtime saw makes an event
+    return;
+  }
   const std::uint64_t growth = *count - std::min(*count, known.value_or(*count));
   known = count;
   const Instant time = container.latest().time;

@@ -15,6 +15,8 @@ class Ledger final : public UsageSink {
   Ledger(Duration interval, Duration history, EventLog& events)
       : interval_(interval), history_(history), events_(events) {}
 
+  void begin_round(SteadyTime now) { round_time_ = now; }
+
   void record(const std::shared_ptr<const ContainerSpec>& spec, const Sample& sample) override;
   void record(const std::shared_ptr<const ContainerSpec>& spec, const SteadyRun& run) override;
   void end(std::string_view name, const Ending& ending) override;
@@ -46,6 +48,7 @@ class Ledger final : public UsageSink {
   EventLog& events_;
   std::map<std::string, Account, std::less<>> accounts_;
   std::deque<Departure> oom_killed_;
+  SteadyTime round_time_;
   bool watching_ = false;  // once the first round is over
 };
 

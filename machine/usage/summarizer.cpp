@@ -24,25 +24,28 @@ void Summarizer::add(const Sample& sample) {
   counted_ = now;
   const auto add_point = [&](Trails& trails, std::uint64_t value) {
     trails.minute.add(now.time, value);
-    add(trails, now.time, 1, value);
+    trails.hour.add(now.time, interval_, 1, value);
+    trails.day.add(now.time, interval_, 1, value);
   };
   if (cpu_nanocores_) add_point(cpu_, to_millicores(*cpu_nanocores_));
   if (const auto bytes = sample.counters[Counter::memory_working_set]) add_point(memory_, *bytes);
   advance(now.time, now.time);
 }
 
-void Summarizer::add(const SteadyRun& run) {
+void Summarizer::add(const SteadyRun& run, SteadyTime now) {
   if (run.count == 0) return;
+  const SteadyTime last = run.first + interval_ * static_cast<Duration::rep>(run.count - 1);
+  const auto add_within = [&](Duration span, SlicedTrail Trails::* trail) {
+    if (last <= now - span) return;
+    const Duration::rep expired = std::max(now - span - run.first, Duration::zero()) / interval_;
+    const SteadyTime first = run.first + interval_ * expired;
+    (cpu_.*trail).add(first, interval_, run.count - expired, run.cpu_millicores);
+    (memory_.*trail).add(first, interval_, run.count - expired, run.working_set);
+  };
+  add_within(hour + interval_, &Trails::hour);
+  add_within(day + interval_, &Trails::day);
   counted_ = {};
-  add(cpu_, run.first, run.count, run.cpu_millicores);
-  add(memory_, run.first, run.count, run.working_set);
-  advance(run.first, run.first + interval_ * static_cast<Duration::rep>(run.count - 1));
-}
-
-void Summarizer::add(Trails& trails, SteadyTime first, std::uint64_t count,
-                     std::uint64_t value) const {
-  trails.hour.add(first, interval_, count, value);
-  trails.day.add(first, interval_, count, value);
+  advance(run.first, last);
 }
 
 void Summarizer::advance(SteadyTime first, SteadyTime last) {

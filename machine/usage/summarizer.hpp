@@ -11,7 +11,10 @@ class Summarizer {
   explicit Summarizer(Duration interval) : interval_(interval) {}
 
   void add(const Sample& sample);
-  void add(const SteadyRun& run);
+
+  // What is too old at `now` for a span is left out of it.
+  void add(const SteadyRun& run, SteadyTime now);
+
   Summary summary() const;
 
  private:
@@ -26,7 +29,6 @@ class Summarizer {
     std::optional<std::uint64_t> total;
   };
 
-  void add(Trails& trails, SteadyTime first, std::uint64_t count, std::uint64_t value) const;
   void advance(SteadyTime first, SteadyTime last);
 
   Duration interval_;

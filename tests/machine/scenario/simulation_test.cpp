@@ -39,7 +39,7 @@ struct Staged {
   std::string events(std::string_view name) const {
     std::string text;
     for (const Event& event :
-         node.events().select(0, 100, [&](const Event& each) { return each.container == name; })) {
+         node.events().history(100, [&](const Event& each) { return each.container == name; })) {
       text +=
           std::array{"created", "deleted", "oom", "killed"}[static_cast<std::size_t>(event.type)];
       text += "@" + std::to_string((event.time - start) / 1s);

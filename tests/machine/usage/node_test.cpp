@@ -13,7 +13,7 @@ using tests::FakeNode;
 std::size_t count_events(FakeNode& fake, EventType type) {
   return fake.node()
       .events()
-      .select(0, 1000, [&](const Event& each) { return each.type == type; })
+      .history(1000, [&](const Event& each) { return each.type == type; })
       .size();
 }
 
@@ -62,6 +62,7 @@ BOOST_AUTO_TEST_CASE(events_are_kept_within_their_limits) {
   BOOST_TEST(count_events(fake, EventType::creation) == 2U);
   fake.tick(61min);
   BOOST_TEST(count_events(fake, EventType::creation) == 0U);
+  BOOST_TEST(fake.node().events().between(1, 4).size() == 3U, "streams still get them");
 }
 
 BOOST_FIXTURE_TEST_CASE(a_fresh_view_is_sampled_only_when_the_last_is_too_old, FakeNode) {

@@ -154,7 +154,7 @@ BOOST_FIXTURE_TEST_CASE(samples_between_beats_do_not_weigh_in, Simulation) {
 
 BOOST_AUTO_TEST_CASE(a_run_counts_as_its_samples_would) {
   Summarizer summarizer(1s);
-  summarizer.add(SteadyRun{SteadyTime(), 90'000, 750, 300 * mebibyte});
+  summarizer.add(SteadyRun{SteadyTime(), 90'000, 750, 300 * mebibyte}, SteadyTime(90'000s));
   const SpanSummary day = summarizer.summary().day;
   BOOST_TEST(day.percent_complete == 100);
   BOOST_TEST(day.cpu_millicores.mean == 750U);
