@@ -13,7 +13,8 @@ bool shows_disk_io(const machine::Sample& sample) {
 
 }  // namespace
 
-Subject::Subject(const Query& query) : view_(query.call.view) {
+Subject::Subject(const Query& query)
+    : view_(query.call.view), shows_processes_(query.groups.has(machine::MetricGroup::process)) {
   // A container that has touched no disk has no rows, just as one whose I/O is not counted.
   const machine::Container* root = view_->find("/");
   node_counts_disk_io_ = query.groups.has(machine::MetricGroup::disk_io) && root != nullptr &&
@@ -34,7 +35,8 @@ Presence Subject::presence(const machine::Sample& sample) const {
       .hugetlb = !sample.hugetlb.empty(),
       .network = !sample.interfaces.empty() || !sample.tcp.empty() || !sample.udp.empty() ||
                  !sample.advanced_tcp.empty(),
-      .processes = counters.has(Counter::processes) || counters.has(Counter::threads),
+      .processes =
+          shows_processes_ && (counters.has(Counter::processes) || counters.has(Counter::threads)),
       .filesystem = !sample.filesystems.empty(),
       .disk_io = node_counts_disk_io_ || shows_disk_io(sample),
       .load = counters.has(Counter::tasks_running),

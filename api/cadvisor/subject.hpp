@@ -36,6 +36,7 @@ class Subject {
 
  private:
   std::shared_ptr<const machine::NodeView> view_;
+  bool shows_processes_;  // a pod's are counted also while their group is off
   const machine::Container* container_ = nullptr;
   bool node_counts_disk_io_ = false;
   std::map<std::string_view, std::string_view> unusual_filesystem_types_;  // by device

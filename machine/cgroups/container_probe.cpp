@@ -69,6 +69,7 @@ void ContainerProbe::read_usage(CgroupFiles& files, const Round& round, const Mo
   read_network(files, round);
   if (round.groups.has(MetricGroup::disk)) read_filesystems(files, round);
   if (awake) read_optional_groups(files, round, is_leaf);
+  if (!round.groups.has(MetricGroup::process)) count_pod_processes(files, awake);
 }
 
 // False for a container that is asleep: for some time now it has not run, its memory has not
@@ -144,6 +145,18 @@ void ContainerProbe::read_filesystems(const CgroupFiles& files, const Round& rou
   readings.set(FilesystemField::base_usage, disk->layer_bytes);
   readings.set(FilesystemField::usage, disk->layer_bytes + disk->log_bytes.value_or(0));
   readings.set(FilesystemField::inodes_used, disk->layer_inodes);
+}
+
+// The kubelet's summary has this count whatever the groups. Listing is costly, so it is done
+// seldom.
+void ContainerProbe::count_pod_processes(CgroupFiles& files, bool awake) {
+  if (!spec_->identity || !spec_->identity->pod) return;
+  if (files.thorough() || (awake && sample_.time.steady >= next_count_)) {
+    next_count_ = sample_.time.steady + settling_time - std::chrono::seconds(1);
+    const auto ids = files.text_if_present({Controller::memory, "cgroup.procs", "cgroup.procs"});
+    process_count_ = ids ? std::optional(std::ranges::count(*ids, '\n')) : std::nullopt;
+  }
+  sample_.counters.set(processes, process_count_);
 }
 
 void ContainerProbe::read_optional_groups(CgroupFiles& files, const Round& round, bool is_leaf) {

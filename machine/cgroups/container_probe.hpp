@@ -48,6 +48,7 @@ class ContainerProbe {
   void read_from_system(const Round& round);
   void read_network(const CgroupFiles& files, const Round& round);
   void read_filesystems(const CgroupFiles& files, const Round& round);
+  void count_pod_processes(CgroupFiles& files, bool awake);
   void read_optional_groups(CgroupFiles& files, const Round& round, bool is_leaf);
 
   std::shared_ptr<const ContainerSpec> spec_;
@@ -56,6 +57,8 @@ class ContainerProbe {
   Movement movement_;
   SteadyTime last_active_;
   SteadyTime last_read_;  // beyond its CPU time and memory usage
+  SteadyTime next_count_;
+  std::optional<std::uint64_t> process_count_;
   std::string network_folder_;
   std::string layer_device_;
   CpuUsage cpu_;

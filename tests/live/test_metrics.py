@@ -162,7 +162,6 @@ SUMMARY_OTHER_VALUE = [
 SUMMARY_ABSENT = [
     "/node/systemContainers/kubelet/.*",  # it ran in the root cgroup
     ".*/(rootfs|logs|ephemeral-storage|runtime)/.*",  # these files were not copied
-    ".*/process_stats/.*",  # needs the process group
 ]
 
 
