@@ -26,7 +26,7 @@ function breadcrumbs(name) {
 /** @param {Sample[]} samples */
 function throttling(samples) {
   const [first, last] = [samples.at(0), samples.at(-1)].map((sample) => sample?.cpu?.cfs);
-  if (!first || !last || last.periods <= first.periods) return "no";
+  if (!first || !last || last.throttled_periods <= first.throttled_periods) return "no";
   const share = (last.throttled_periods - first.throttled_periods) / (last.periods - first.periods);
   const seconds = (last.throttled_time / 1e9).toFixed(1);
   return `in ${format.percent(share)} of recent periods, for ${seconds} s in all`;
