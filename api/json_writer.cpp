@@ -29,6 +29,19 @@ void append_escaped(std::string& out, std::string_view text) {
 
 }  // namespace
 
+// Large answers are mostly these, so each grows the string once.
+JsonWriter& JsonWriter::raw_field(std::string_view name, std::string_view json) {
+  const std::size_t start = out_.size() + (needs_comma() ? 1 : 0);
+  out_.resize(start + name.size() + json.size() + 3, ',');
+  char* end = out_.data() + start;
+  *end++ = '"';
+  end = std::ranges::copy(name, end).out;
+  *end++ = '"';
+  *end++ = ':';
+  std::ranges::copy(json, end);
+  return *this;
+}
+
 JsonWriter& JsonWriter::value(std::string_view text) {
   raw("\"");
   if (std::ranges::all_of(text, is_plain)) {

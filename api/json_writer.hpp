@@ -35,17 +35,14 @@ class JsonWriter {
   JsonWriter& begin_array() { return raw("["); }
   JsonWriter& end_object() { return close('}'); }
   JsonWriter& end_array() { return close(']'); }
-  JsonWriter& begin_object(std::string_view name) { return key(name).begin_object(); }
-  JsonWriter& begin_array(std::string_view name) { return key(name).begin_array(); }
+  JsonWriter& begin_object(std::string_view name) { return raw_field(name, "{"); }
+  JsonWriter& begin_array(std::string_view name) { return raw_field(name, "["); }
 
   // A name from our own source, which needs no escaping.
-  JsonWriter& key(std::string_view name) {
-    separate();
-    out_ += '"';
-    out_ += name;
-    out_ += "\":";
-    return *this;
-  }
+  JsonWriter& key(std::string_view name) { return raw_field(name, ""); }
+
+  // The same, with a value that is JSON already.
+  JsonWriter& raw_field(std::string_view name, std::string_view json);
 
   // A name from anywhere else.
   JsonWriter& escaped_key(std::string_view name) { return value(name).close(':'); }
@@ -58,17 +55,18 @@ class JsonWriter {
 
   template <std::integral Integer>
   JsonWriter& value(Integer number) {
-    if constexpr (std::same_as<Integer, bool>) {
-      return raw(number ? "true" : "false");
-    } else {
-      std::array<char, longest_integer> digits;
-      return raw({digits.data(), put_integer(digits.data(), number)});
-    }
+    Digits digits;
+    return raw(spell(number, digits));
   }
 
   template <class T>
   JsonWriter& field(std::string_view name, const T& content) {
-    return key(name).value(content);
+    if constexpr (std::integral<T>) {
+      Digits digits;
+      return raw_field(name, spell(content, digits));
+    } else {
+      return key(name).value(content);
+    }
   }
 
   // Writes nothing for an unknown value.
@@ -86,16 +84,25 @@ class JsonWriter {
 
   // Text that is JSON already.
   JsonWriter& raw(std::string_view json) {
-    separate();
+    if (needs_comma()) out_ += ',';
     out_ += json;
     return *this;
   }
 
  private:
-  void separate() {
-    if (out_.empty()) return;
+  using Digits = std::array<char, longest_integer>;
+
+  static std::string_view spell(bool truth, Digits&) { return truth ? "true" : "false"; }
+
+  template <std::integral Integer>
+  static std::string_view spell(Integer number, Digits& digits) {
+    return {digits.data(), put_integer(digits.data(), number)};
+  }
+
+  bool needs_comma() const {
+    if (out_.empty()) return false;
     const char last = out_.back();
-    if (last != ':' && last != '{' && last != '[' && last != ',' && last != '\n') out_ += ',';
+    return last != ':' && last != '{' && last != '[' && last != ',' && last != '\n';
   }
 
   JsonWriter& close(char mark) {

@@ -23,12 +23,15 @@ std::string without_prefix(const std::string& path, std::string_view prefix) {
 
 void produce_start(Response& response) {
   std::string text = response.text ? *response.text : "";
+  text.reserve(whole_body_size +
+               whole_body_size / 4);  // growing by doubling costs more than writing
   Flow flow = Flow::more;
   for (int piece = 0; piece < whole_body_pieces; ++piece) {
     flow = response.rest(text);
     if (flow != Flow::more || text.size() >= whole_body_size) break;
   }
   if (flow == Flow::done) response.rest = nullptr;
+  if (text.size() < whole_body_size / 2) text.shrink_to_fit();
   response.text = std::make_shared<const std::string>(std::move(text));
 }
 

@@ -1,5 +1,6 @@
 #include "platform/process_setup_linux.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 namespace plimsoll::platform {
@@ -11,6 +12,12 @@ void set_up_process() {
     descriptors.rlim_cur = descriptors.rlim_max;
     ::setrlimit(RLIMIT_NOFILE, &descriptors);
   }
+
+  // An answer's buffers are then reused, where fresh pages would cost more than filling them.
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread.
+  ::mallopt(M_MMAP_THRESHOLD, 512 << 10);
+  ::mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 }  // namespace plimsoll::platform

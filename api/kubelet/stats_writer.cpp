@@ -38,7 +38,7 @@ void write_pressure(JsonWriter& json, std::string_view name,
   put(R"(,"avg60":)", avg60, Scale::centi);
   put(R"(,"avg300":)", avg300, Scale::centi);
   *end++ = '}';
-  json.key(name).raw({text.data(), end});
+  json.raw_field(name, {text.data(), end});
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void StatsWriter::time(std::string_view name, std::optional<machine::WallTime> w
     last_time_json_.clear();
     JsonWriter(last_time_json_).value(second);
   }
-  json_.key(name).raw(last_time_json_);
+  json_.raw_field(name, last_time_json_);
 }
 
 void StatsWriter::begin(std::string_view name, machine::WallTime when) {

@@ -17,7 +17,7 @@ set(PLIMSOLL_COMMON_HEADERS
     <algorithm> <array> <chrono> <functional> <map> <memory> <mutex> <optional> <set> <span>
     <string> <thread> <unordered_map> <variant> <vector> <boost/system/result.hpp> <fmt/format.h>)
 
-# In a unity build, up to eight files of one folder are compiled as one. So names in anonymous
+# In a unity build, several files of one folder are compiled as one. So names in anonymous
 # namespaces must be unique within their folder.
 function(plimsoll_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -28,7 +28,12 @@ function(plimsoll_group_by_folder target)
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     string(MAKE_C_IDENTIFIER "${target}_${folder}" folder)
-    math(EXPR batch "(0${seen_in_${folder}}) / 8")
+    # Asio and CLI11 are slow to compile, and a change to one file should rebuild within seconds.
+    set(batch_size 8)
+    if(folder MATCHES "service_(server|flags)")
+      set(batch_size 3)
+    endif()
+    math(EXPR batch "(0${seen_in_${folder}}) / ${batch_size}")
     math(EXPR seen_in_${folder} "0${seen_in_${folder}} + 1")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
   endforeach()
