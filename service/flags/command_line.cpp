@@ -5,10 +5,10 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <stdexcept>
 
 #include "api/version.hpp"
+#include "platform/environment.hpp"
 #include "platform/log.hpp"
 #include "service/flags/foreign_flags.hpp"
 #include "service/flags/node_flags.hpp"
@@ -132,17 +132,11 @@ std::vector<std::string> respell(const std::vector<std::string>& arguments,
   return respelled;
 }
 
-void take_from_environment(const char* name, std::string& target) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
-  const char* value = std::getenv(name);
-  if (value != nullptr && *value != '\0') target = value;
-}
-
 Options defaults() {
   Options options;
   if (const platform::Root mounted("/rootfs"); mounted.status("/proc")) options.host.root = mounted;
-  take_from_environment("NODE_NAME", options.node_name);
-  take_from_environment("CADVISOR_HEALTHCHECK_URL", options.probe_url);
+  const std::string probe_url = platform::environment_variable("CADVISOR_HEALTHCHECK_URL");
+  if (!probe_url.empty()) options.probe_url = probe_url;
   return options;
 }
 
@@ -155,6 +149,9 @@ void complete(Options& options) {
   }
   if (options.prometheus.endpoint.empty()) {
     throw std::invalid_argument("--prometheus_endpoint needs a path other than /");
+  }
+  if (options.node_name.empty() && options.scenario_file.empty()) {
+    options.node_name = platform::environment_variable("NODE_NAME");
   }
   options.prometheus.groups = options.host.metrics;
   options.prometheus.process_metrics = options.scenario_file.empty();

@@ -4,17 +4,13 @@ import contextlib
 import http.client
 import os
 import re
-import socket
 import ssl
 import statistics
 import subprocess
 import time
 from pathlib import Path
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from harness.daemons import free_port
 
 
 class Contender:

@@ -39,6 +39,12 @@ def threads_in_statvfs(server):
     return sum("fuse" in wait for wait in waits)
 
 
+def hang(folder):
+    """Mounts a FUSE filesystem whose daemon never answers, like an NFS server that is down."""
+    options = f"fd=9,rootmode=40000,user_id={os.getuid()},group_id={os.getgid()}"
+    return f"exec 9<>/dev/fuse; mount -i -t fuse.glusterfs -o {options} dead:/volume {folder}"
+
+
 def test_mounts_are_followed(tmp_path, serve):
     server = serve(OFTEN, wrapper=mounting("true"))
     beside(server, "mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", tmp_path)
@@ -74,11 +80,7 @@ def test_a_hung_mount_costs_only_itself(tmp_path, serve):
     hung, later = tmp_path / "hung", tmp_path / "later"
     hung.mkdir()
     later.mkdir()
-    # A FUSE filesystem whose daemon never answers, as an NFS server that is down does not.
-    wrapper = mounting(
-        "exec 9<>/dev/fuse; mount -i -t fuse.glusterfs"
-        f" -o fd=9,rootmode=40000,user_id={os.getuid()},group_id={os.getgid()} dead:/volume {hung}"
-    )
+    wrapper = mounting(hang(hung))
     assert run("show", wrapper=wrapper).returncode == 0
 
     server = serve(OFTEN, wrapper=wrapper)
@@ -91,3 +93,21 @@ def test_a_hung_mount_costs_only_itself(tmp_path, serve):
     eventually(lambda: str(later) in sizes(server))
     time.sleep(6)  # long enough for the mount's next turn
     assert threads_in_statvfs(server) <= 1
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/fuse"), reason="needs FUSE")
+def test_a_stalled_sampler_fails_the_health_check_and_withholds_usage(tmp_path, serve):
+    (tmp_path / "proc").mkdir()
+    for name in ("meminfo", "cpuinfo", "stat"):
+        (tmp_path / "proc" / name).write_text(Path("/proc", name).read_text())
+    server = serve(f"--rootfs={tmp_path}", wrapper=mounting("true"))
+    assert server.request("/healthz").status == 200
+
+    script = f"{hang(tmp_path / 'proc')}; exec cat"
+    enter = ["nsenter", "--mount", f"--target={server.process.pid}"]
+    with subprocess.Popen([*enter, "sh", "-ec", script], stdin=subprocess.PIPE):
+        eventually(lambda: server.request("/healthz").status == 503, timeout=30)
+        assert server.request("/api/v2.0/summary").status == 503
+        assert server.request("/metrics").status == 503
+        assert server.request("/api/v2.0/machine").status == 200
+    eventually(lambda: server.request("/healthz").status == 200)

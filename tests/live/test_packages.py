@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -63,16 +64,12 @@ def test_the_tarball_needs_nothing_from_its_distribution(packages, tmp_path):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to mount and chroot")
 def test_the_images_commands_work_in_an_empty_root_with_cadvisors_mounts(packages, tmp_path):
-    dockerfile = (REPOSITORY / "deploy/docker/Dockerfile").read_text().splitlines()
-    entrypoint, health = (
-        json.loads(
-            next(line for line in dockerfile if line.startswith(word)).partition(" [")[2].join("[ ")
-        )
-        for word in ("ENTRYPOINT", "HEALTHCHECK")
-    )
+    dockerfile = (REPOSITORY / "deploy/docker/Dockerfile").read_text()
+    entrypoint, health = map(json.loads, re.findall(r"(?:ENTRYPOINT|CMD) (\[.*])", dockerfile))
     (tmp_path / "usr/bin").mkdir(parents=True)
     shutil.copy(BUILD / "portable/plimsoll", tmp_path / "usr/bin")
-    mounts = "mkdir proc sys rootfs; for d in proc sys; do mount --rbind /$d $d; done; mount --rbind / rootfs"
+    binds = {"proc": "/proc", "sys": "/sys", "rootfs": "/"}
+    mounts = "; ".join(f"mkdir {to}; mount --rbind {source} {to}" for to, source in binds.items())
     wrapper = ["unshare", "-m", "sh", "-ec", f'cd {tmp_path}; {mounts}; exec chroot . "$@"', "-"]
     flags = [*entrypoint[1:], "-listen_ip=127.0.0.1", "-docker_only", "-v=2"]
     with Server(*flags, wrapper=wrapper, program=entrypoint[0]) as server:
