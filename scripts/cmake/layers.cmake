@@ -17,14 +17,16 @@ set(PLIMSOLL_COMMON_HEADERS
     <algorithm> <array> <chrono> <functional> <map> <memory> <mutex> <optional> <set> <span>
     <string> <thread> <unordered_map> <variant> <vector> <boost/system/result.hpp> <fmt/format.h>)
 
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # g++ takes the files of a group for headers, in which that would be a fault.
+  set(PLIMSOLL_UNITY_OPTIONS -Wno-subobject-linkage)
+endif()
+
 # In a unity build, several files of one folder are compiled as one. So names in anonymous
 # namespaces must be unique within their folder.
 function(plimsoll_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  if(CMAKE_UNITY_BUILD)
-    # g++ takes the files of a group for headers, in which that would be a fault.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-  endif()
+  target_compile_options(${target} PRIVATE ${PLIMSOLL_UNITY_OPTIONS})
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     string(MAKE_C_IDENTIFIER "${target}_${folder}" folder)
