@@ -75,36 +75,73 @@ Families<Container> reported(Families<Container> families, const NodeView& view)
           })};
 }
 
+// A container to report: its place in a view, and its labels.
+struct Listed {
+  std::size_t index;
+  std::string labels;
+};
+
+// Grouping pods and writing labels is half of the work, and holds for as long as the specs do.
+class Listing {
+ public:
+  void update(const NodeView& view) {
+    const auto spec_of = [](const auto& container) -> const auto& { return container->spec; };
+    if (std::ranges::equal(view.containers, specs_, {}, spec_of)) return;
+    *this = {};
+    std::ranges::transform(view.containers, std::back_inserter(specs_), spec_of);
+    const auto listed = [&](const Container& container, Labels labels) {
+      const auto found =
+          std::ranges::lower_bound(specs_, container.name(), {}, &machine::ContainerSpec::name);
+      return Listed{static_cast<std::size_t>(found - specs_.begin()), label_list(labels)};
+    };
+
+    if (const Container* root = view.find("/")) node.push_back(listed(*root, {}));
+    for (const Pod& pod : find_pods(view)) {
+      const Label pod_namespace{"namespace", pod.membership->pod_namespace};
+      const Label pod_name{"pod", pod.membership->pod};
+      if (pod.cgroup != nullptr) pods.push_back(listed(*pod.cgroup, {pod_namespace, pod_name}));
+      for (const Container* container : pod.containers) {
+        const Label name{"container", membership_of(*container)->container};
+        containers.push_back(listed(*container, {name, pod_namespace, pod_name}));
+      }
+    }
+  }
+
+  std::vector<Listed> node;
+  std::vector<Listed> pods;
+  std::vector<Listed> containers;
+
+ private:
+  std::vector<std::shared_ptr<const machine::ContainerSpec>> specs_;
+};
+
 // The timestamp is always given: metrics-server divides by the time between two of them.
-Subject<Container> subject(const Container& container, Labels labels) {
-  return {&container, label_list(labels), timestamp_text(container.latest().time.wall)};
+Subjects<Container> subjects_of(const std::vector<Listed>& list, const NodeView& view) {
+  Subjects<Container> subjects;
+  subjects.reserve(list.size());
+  for (const auto& [index, labels] : list) {
+    const Container& container = *view.containers[index];
+    subjects.push_back({&container, labels, timestamp_text(container.latest().time.wall)});
+  }
+  return subjects;
 }
 
 }  // namespace
 
-Response resource_metrics(const Call& call) {
-  Scrape scrape;
-  const NodeView& view = scrape.keep(call.view);
-  Subjects<Container> node;
-  Subjects<Container> pods;
-  Subjects<Container> containers;
-  if (const Container* root = view.find("/")) node.push_back(subject(*root, {}));
-  for (const Pod& pod : find_pods(view)) {
-    const Label pod_namespace{"namespace", pod.membership->pod_namespace};
-    const Label pod_name{"pod", pod.membership->pod};
-    if (pod.cgroup != nullptr) pods.push_back(subject(*pod.cgroup, {pod_namespace, pod_name}));
-    for (const Container* container : pod.containers) {
-      if (!is_measured(*container)) continue;
-      const Label name{"container", membership_of(*container)->container};
-      containers.push_back(subject(*container, {name, pod_namespace, pod_name}));
-    }
-  }
+std::function<Response(const Call&)> resource_metrics() {
+  return [listing = Listing()](const Call& call) mutable {
+    Scrape scrape;
+    const NodeView& view = scrape.keep(call.view);
+    listing.update(view);
+    Subjects<Container> containers = subjects_of(listing.containers, view);
+    std::erase_if(containers, [](const auto& subject) { return !is_measured(*subject.item); });
 
-  scrape.add(reported(container_families, view), std::move(containers));
-  scrape.add(reported(node_families, view), std::move(node));
-  scrape.add(reported(pod_families, view), std::move(pods));
-  scrape.add_one<NodeView>(status_families, view);
-  return std::move(scrape).response();
+    scrape.add(reported(container_families, view), std::move(containers));
+    scrape.add(reported(node_families, view), subjects_of(listing.node, view));
+    scrape.add(reported(pod_families, view), subjects_of(listing.pods, view));
+    scrape.add_one<NodeView>(status_families, view);
+    return std::move(scrape).response();
+  };
 }
 
 }  // namespace plimsoll::api

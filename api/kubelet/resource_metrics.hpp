@@ -5,6 +5,6 @@
 namespace plimsoll::api {
 
 // The kubelet's /metrics/resource, which metrics-server scrapes.
-Response resource_metrics(const Call& call);
+std::function<Response(const Call&)> resource_metrics();
 
 }  // namespace plimsoll::api

@@ -35,7 +35,7 @@ Routes kubelet_routes(const PrometheusSettings& settings, const machine::Kubelet
   return {
       exporter_route("/metrics/cadvisor", totals, kubelet, kubelet_labels),
       {.path = "/metrics/resource",
-       .handler = resource_metrics,
+       .handler = resource_metrics(),
        .basis = Basis::usage,
        .compressible = true},
       {.path = "/stats/summary", .handler = summarize, .basis = Basis::usage, .compressible = true},

@@ -1,5 +1,7 @@
 #include "machine/usage/ledger.hpp"
 
+#include <utility>
+
 namespace plimsoll::machine {
 namespace {
 

@@ -48,6 +48,7 @@ DELIBERATE = [
     (r"\.docker_(api_)?version$", lambda ours, theirs: ours and not theirs),
     (r"(containers\.json | \./)(\.spec)?(\.\d)?\.has_processes$", exactly(False, True)),
     (r"^v2\.0-stats.*\.has_processes$", exactly(False, True)),  # that group is off
+    (r"^v2\.0-stats.*/kubepods/.*\.process_count$", exactly(1, 0)),  # counted for the kubelet
     # These are in containerd's database, and not among its state files.
     (r"/kubepods/.*\.(labels\.app|image)$", lacking),
 ]

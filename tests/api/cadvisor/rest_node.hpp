@@ -11,7 +11,7 @@ namespace plimsoll::tests {
 // A fake node that serves the REST API.
 struct RestNode : FakeNode {
   explicit RestNode(const machine::SamplingSettings& settings = {}) : FakeNode(settings) {
-    router().add(api::cadvisor_routes(node(), machine::MetricGroups::defaults()));
+    router().add(api::cadvisor_routes(node(), machine::MetricGroups::all()));
   }
 
   // A body makes it a POST.
