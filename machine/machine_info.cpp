@@ -3,14 +3,30 @@
 #include "machine/paths.hpp"
 
 namespace plimsoll::machine {
+namespace {
+
+// Windows takes either slash, and letters in either case.
+std::string comparable_path(std::string_view path, const MachineInfo& machine) {
+  std::string spelled(path);
+  if (machine.os != OperatingSystem::windows) return spelled;
+  for (char& c : spelled) {
+    if (c == '\\') c = '/';
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  if (spelled.size() > 1 && spelled.ends_with('/')) spelled.pop_back();
+  return spelled;
+}
+
+}  // namespace
 
 const Filesystem* filesystem_holding(const MachineInfo& machine, std::string_view path) {
   if (!machine.filesystems) return nullptr;
+  const std::string wanted = comparable_path(path, machine);
   const Filesystem* holder = nullptr;
   std::size_t longest = 0;
   for (const Filesystem& filesystem : *machine.filesystems) {
     for (const std::string& mountpoint : filesystem.mountpoints) {
-      if (mountpoint.size() > longest && is_within(path, mountpoint)) {
+      if (mountpoint.size() > longest && is_within(wanted, comparable_path(mountpoint, machine))) {
         holder = &filesystem;
         longest = mountpoint.size();
       }

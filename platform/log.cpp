@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cstdio>
 #include <map>
 #include <mutex>
 
+#include "platform/log_sink.hpp"
 #include "platform/text.hpp"
 #include "platform/time_text.hpp"
 
@@ -15,10 +17,22 @@ namespace {
 constexpr std::chrono::hours quiet_period(1);
 constexpr std::size_t most_remembered = 1024;
 
-void write_line(std::string_view level, std::string_view message) {
+std::atomic<LogSink> log_sink;
+
+void write_line(std::FILE* stream, Severity severity, std::string heading,
+                std::string_view message) {
+  if (const LogSink sink = log_sink) {
+    sink(severity, printable(message));
+    return;
+  }
+  const std::string& line = heading.append(printable(message)).append("\n");
+  std::fwrite(line.data(), 1, line.size(), stream);
+  std::fflush(stream);
+}
+
+void write_entry(Severity severity, std::string_view level, std::string_view message) {
   const auto now = std::chrono::floor<std::chrono::seconds>(SystemClock().now().wall);
-  const std::string line = fmt::format("{} {} {}\n", format_time(now), level, printable(message));
-  std::fwrite(line.data(), 1, line.size(), stderr);
+  write_line(stderr, severity, fmt::format("{} {} ", format_time(now), level), message);
 }
 
 bool is_news(std::string_view message) {
@@ -34,9 +48,17 @@ bool is_news(std::string_view message) {
 
 }  // namespace
 
-void log_info(std::string_view message) { write_line("info", message); }
+void redirect_log(LogSink sink) { log_sink = sink; }
 
-void log_warning(std::string_view message) { write_line("warning", message); }
+void announce(std::string_view message) { write_line(stdout, Severity::info, "", message); }
+
+void report_failure(std::string_view message) {
+  write_line(stderr, Severity::error, "plimsoll: ", message);
+}
+
+void log_info(std::string_view message) { write_entry(Severity::info, "info", message); }
+
+void log_warning(std::string_view message) { write_entry(Severity::warning, "warning", message); }
 
 void log_warning_once(std::string_view message) {
   if (is_news(message)) log_warning(message);

@@ -1,8 +1,13 @@
 plimsoll_layer(service)
 target_link_libraries(plimsoll_service PUBLIC plimsoll_api
                       PRIVATE Boost::json Boost::url CLI11::CLI11 OpenSSL::SSL)
-include(auth/dependencies.cmake OPTIONAL)
+if(NOT WIN32)
+  include(auth/dependencies.cmake)
+endif()
 
 add_executable(plimsoll $<IF:$<PLATFORM_ID:Windows>,main_windows.cpp,main_linux.cpp>)
 target_link_libraries(plimsoll PRIVATE plimsoll_service)
 set_target_properties(plimsoll PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(MINGW)
+  target_link_options(plimsoll PRIVATE -municode)
+endif()

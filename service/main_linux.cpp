@@ -3,5 +3,5 @@
 
 int main(int argc, char** argv) {
   plimsoll::platform::set_up_process();
-  return plimsoll::service::run_program({argv + 1, argv + argc});
+  return plimsoll::service::run_program({argv + 1, argv + argc}, [] {});
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "machine/host.hpp"
-#include "platform/log.hpp"
+#include "platform/log_sink.hpp"
 #include "service/commands/commands.hpp"
 #include "service/flags/command_line.hpp"
 
@@ -13,10 +13,10 @@ namespace {
 constexpr int failure_status = 1;
 constexpr int usage_status = 2;
 
-void run(const Options& options) {
+void run(const Options& options, const std::function<void()>& on_serving) {
   switch (options.command) {
     case Command::serve:
-      serve(options);
+      serve(options, on_serving);
       break;
     case Command::show:
       show(options);
@@ -38,16 +38,16 @@ void run(const Options& options) {
 
 }  // namespace
 
-int run_program(const std::vector<std::string>& arguments) {
+int run_program(const std::vector<std::string>& arguments,
+                const std::function<void()>& on_serving) {
   std::optional<Options> options;
   try {
     options = parse_command_line(arguments, machine::Host::os);
-    if (options) run(*options);
+    if (options) run(*options, on_serving);
     if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "output");
     return 0;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "plimsoll: {}{}\n", platform::printable(error.what()),
-               options ? "" : " (see --help)");
+    platform::report_failure(fmt::format("{}{}", error.what(), options ? "" : " (see --help)"));
     return options ? failure_status : usage_status;
   }
 }

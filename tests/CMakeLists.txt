@@ -1,4 +1,6 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
+if(NOT TARGET Boost::unit_test_framework)
+  find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
+endif()
 
 # Tests are not optimized: they run for a moment and would compile for minutes.
 if(NOT MSVC)

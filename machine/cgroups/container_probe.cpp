@@ -4,6 +4,7 @@
 
 #include "machine/cgroups/limits.hpp"
 #include "machine/kernel/task_usage.hpp"
+#include "machine/usage/root_limits.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -12,17 +13,6 @@ using enum Counter;
 
 // The kernel gathers memory statistics and pressure averages every two seconds.
 constexpr std::chrono::seconds settling_time(5);
-constexpr std::uint64_t usual_period_us = 100'000;
-
-void follow_machine(const MachineInfo& machine, ContainerLimits& limits) {
-  limits.memory = machine.memory_capacity;
-  limits.swap = machine.swap_capacity;
-  limits.swap_includes_memory = false;
-  limits.cpu_quota_us.reset();
-  if (!machine.cpu_millicores) return;
-  limits.cpu_period_us = limits.cpu_period_us.value_or(usual_period_us);
-  limits.cpu_quota_us = *machine.cpu_millicores * *limits.cpu_period_us / 1000;
-}
 
 }  // namespace
 

@@ -1,5 +1,13 @@
 # Finds the libraries that Plimsoll is built on.
 
+if(WIN32)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
+endif()
+if(MINGW AND CMAKE_CROSSCOMPILING)
+  include(${CMAKE_CURRENT_LIST_DIR}/mingw_libraries.cmake)
+  return()
+endif()
+
 set(Boost_USE_STATIC_LIBS ON)
 if(PLIMSOLL_STATIC)
   set(OPENSSL_USE_STATIC_LIBS ON)

@@ -1,18 +1,15 @@
 #include "service/auth/credential_files.hpp"
 
-#include <apr_md5.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "platform/log.hpp"
 #include "platform/text.hpp"
+#include "service/auth/password_hash.hpp"
 
 namespace plimsoll::service {
 namespace {
-
-// Neither plain text nor DES crypt, which reads only eight characters of a password.
-constexpr std::array hash_prefixes = {"$2y$", "$2a$", "$2b$", "$apr1$", "{SHA}", "$5$", "$6$"};
 
 // Offers `take` each line that is neither blank nor a comment. Those it declines are reported by
 // number alone, as they may hold a secret.
@@ -45,22 +42,19 @@ auto parse_tokens(const std::string& path, std::string_view text) {
 
 auto parse_hashes(const std::string& path, std::string_view text) {
   std::map<std::string, std::string, std::less<>> hashes;
-  take_entries(path, text, "USER:HASH, with bcrypt, apr1 or SHA", [&](std::string_view line) {
+  const std::string expected = fmt::format("USER:HASH, with a hash that starts with one of {}",
+                                           fmt::join(hash_prefixes(), " "));
+  take_entries(path, text, expected, [&](std::string_view line) {
     const std::string_view user = platform::take_until(line, ':');
     const std::string_view hash = platform::take_until(line, ':');
-    if (std::ranges::none_of(hash_prefixes, [&](auto start) { return hash.starts_with(start); })) {
+    if (std::ranges::none_of(hash_prefixes(),
+                             [&](auto start) { return hash.starts_with(start); })) {
       return false;
     }
     hashes.emplace(user, hash);
     return true;
   });
   return hashes;
-}
-
-bool matches(const std::string& password, const std::string& hash) {
-  // APR stops at a NUL, and where there is no crypt() it compares unknown kinds as plain text.
-  if (password.find('\0') != std::string::npos || password.starts_with(hash)) return false;
-  return apr_password_validate(password.c_str(), hash.c_str()) == APR_SUCCESS;
 }
 
 }  // namespace
@@ -87,10 +81,11 @@ Ruling PasswordFile::rule(std::string_view credentials) const {
   // An unknown user is checked against another's hash, so that time does not tell who exists.
   const bool known = entry != hashes->end();
   const std::string& hash = (known ? entry : hashes->begin())->second;
-  return cache_->rule(
-      fingerprint({decoded, known ? hash : ""}), [known, hash, password = std::string(password)] {
-        return matches(password, hash) && known ? Verdict::admitted : Verdict::unauthenticated;
-      });
+  return cache_->rule(fingerprint({decoded, known ? hash : ""}),
+                      [known, hash, password = std::string(password)] {
+                        return password_matches(password, hash) && known ? Verdict::admitted
+                                                                         : Verdict::unauthenticated;
+                      });
 }
 
 }  // namespace plimsoll::service

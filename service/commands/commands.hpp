@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
+
 #include "service/options.hpp"
 
 // Each prints to standard output, and throws when it fails.
 namespace plimsoll::service {
 
-void serve(const Options& options);
+void serve(const Options& options, const std::function<void()>& on_serving);
 void show(const Options& options);
 void reserve(const Options& options);
 void snapshot(const Options& options);

@@ -5,6 +5,8 @@
 
 #include <stdexcept>
 
+#include "platform/sockets.hpp"
+
 namespace plimsoll::service {
 namespace {
 
@@ -39,7 +41,7 @@ Acceptor listen(const Executor& executor, const ServerSettings& settings) {
   const tcp::endpoint endpoint(choose_address(executor, settings.listen_ip), settings.port);
   try {
     Acceptor acceptor(executor, endpoint.protocol());
-    acceptor.set_option(Acceptor::reuse_address(true));
+    acceptor.set_option(Acceptor::reuse_address(platform::listeners_reuse_addresses()));
     acceptor.set_option(Acceptor::send_buffer_size(send_buffer_bytes));
     acceptor.set_option(Acceptor::keep_alive(true));
     if (endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only(false));

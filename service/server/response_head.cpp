@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 namespace plimsoll::service {
@@ -12,12 +13,14 @@ namespace {
 
 std::string_view date_field() {
   thread_local std::time_t rendered_at = 0;
-  thread_local std::string field;
+  // Not a string: MinGW frees a thread's variables before it runs their destructors.
+  thread_local auto field = std::to_array("Date: Thu, 01 Jan 1970 00:00:00 GMT\r\n");
   const std::time_t now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
   if (std::exchange(rendered_at, now) != now) {
-    field = fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n", fmt::gmtime(now));
+    fmt::format_to_n(field.data(), field.size() - 1, "Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n",
+                     fmt::gmtime(now));
   }
-  return field;
+  return {field.data(), field.size() - 1};
 }
 
 void append_number(std::string& out, std::size_t number) {

@@ -1,0 +1,67 @@
+#include <array>
+
+#include "platform/files.hpp"
+#include "platform/system_windows.hpp"
+
+namespace plimsoll::platform {
+namespace {
+
+// Shares everything, so that reading a file never keeps anyone from replacing it.
+auto open_shared(const std::string& path, DWORD access, DWORD flags) {
+  return own_handle(::CreateFileW(widen(path).c_str(), access,
+                                  FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                  OPEN_EXISTING, flags, nullptr));
+}
+
+}  // namespace
+
+Result<std::string> read_file(const std::string& path, std::size_t size_limit) {
+  const auto file = open_shared(path, GENERIC_READ, FILE_ATTRIBUTE_NORMAL);
+  if (!file) {
+    const std::error_code error = windows_error();  // for a folder, that access is denied
+    const auto status = file_status(path);
+    return status && status->is_directory ? std::make_error_code(std::errc::is_a_directory) : error;
+  }
+  std::string content;
+  std::array<char, 16384> block;
+  for (;;) {
+    DWORD count = 0;
+    if (!::ReadFile(file.get(), block.data(), static_cast<DWORD>(block.size()), &count, nullptr) &&
+        ::GetLastError() != ERROR_BROKEN_PIPE) {  // which is how a pipe ends
+      return windows_error();
+    }
+    if (count == 0) return content;
+    content.append(block.data(), count);
+    if (content.size() > size_limit) return std::make_error_code(std::errc::file_too_large);
+  }
+}
+
+Result<std::vector<DirectoryEntry>> list_directory(const std::string& path) {
+  WIN32_FIND_DATAW found{};
+  const auto search = own_handle<::FindClose>(::FindFirstFileW(widen(path + "/*").c_str(), &found));
+  if (!search) return windows_error();
+  std::vector<DirectoryEntry> entries;
+  do {
+    std::string name = narrow(found.cFileName);
+    if (name == "." || name == "..") continue;
+    constexpr DWORD kind = FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT;
+    entries.push_back(
+        {std::move(name), (found.dwFileAttributes & kind) == FILE_ATTRIBUTE_DIRECTORY});
+  } while (::FindNextFileW(search.get(), &found));
+  return entries;
+}
+
+Result<FileStatus> file_status(const std::string& path) {
+  const auto file = open_shared(path, 0, FILE_FLAG_BACKUP_SEMANTICS);  // opens folders too
+  BY_HANDLE_FILE_INFORMATION status{};
+  if (!file || !::GetFileInformationByHandle(file.get(), &status)) return windows_error();
+  return FileStatus{
+      .is_directory = (status.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0,
+      .device = status.dwVolumeSerialNumber,
+      .inode = join_halves(status.nFileIndexHigh, status.nFileIndexLow),
+      .size = join_halves(status.nFileSizeHigh, status.nFileSizeLow),
+      .modified = as_wall_time(status.ftLastWriteTime),
+  };
+}
+
+}  // namespace plimsoll::platform

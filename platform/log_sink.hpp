@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace plimsoll::platform {
+
+enum class Severity { info, warning, error };
+using LogSink = void (*)(Severity, const std::string& line);
+
+// For a process that has no standard streams: from here on, `sink` takes the log's lines and those
+// of the two functions below.
+void redirect_log(LogSink sink);
+
+// A line on standard output that whoever started the process may be waiting for.
+void announce(std::string_view message);
+
+// A line on standard error that says why the process ends.
+void report_failure(std::string_view message);
+
+}  // namespace plimsoll::platform

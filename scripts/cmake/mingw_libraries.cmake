@@ -1,0 +1,39 @@
+# The libraries for windows.cmake. Boost, CLI11 and fmt are built from the headers that Linux uses.
+# OpenSSL and libyaml are conda-forge's DLLs, which scripts/test-windows installs.
+
+set(PLIMSOLL_CONDA ${PROJECT_BINARY_DIR}/conda CACHE PATH "A win-64 prefix with openssl and yaml")
+set(conda ${PLIMSOLL_CONDA}/Library)
+
+# All of /usr/include would bring in glibc.
+set(headers ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${headers})
+foreach(folder boost CLI fmt)
+  file(CREATE_LINK /usr/include/${folder} ${headers}/${folder} SYMBOLIC)
+endforeach()
+include_directories(SYSTEM ${headers} ${conda}/include)
+add_library(Boost::headers INTERFACE IMPORTED)
+add_library(CLI11::CLI11 INTERFACE IMPORTED)
+
+function(plimsoll_boost_library name header)
+  file(CONFIGURE OUTPUT boost_${name}.cpp CONTENT "#include <boost/${header}>\n")
+  add_library(boost_${name} STATIC EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/boost_${name}.cpp)
+  add_library(Boost::${name} ALIAS boost_${name})
+endfunction()
+plimsoll_boost_library(json json/src.hpp)
+plimsoll_boost_library(url url/src.hpp)
+plimsoll_boost_library(unit_test_framework test/included/unit_test.hpp)
+target_compile_options(boost_unit_test_framework PRIVATE -O0)
+
+add_library(fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_library.cpp)
+add_library(fmt::fmt ALIAS fmt)
+
+find_package(Threads REQUIRED)
+set(ZLIB_USE_STATIC_LIBS ON)
+find_package(ZLIB REQUIRED)
+
+add_library(OpenSSL::SSL INTERFACE IMPORTED)
+target_link_libraries(OpenSSL::SSL INTERFACE ${conda}/lib/libssl.lib ${conda}/lib/libcrypto.lib)
+set(YAML_INCLUDE_DIR ${conda}/include)
+set(YAML_LIBRARY ${conda}/lib/yaml.lib)
+file(COPY ${conda}/bin/libssl-3-x64.dll ${conda}/bin/libcrypto-3-x64.dll ${conda}/bin/yaml.dll
+     ${conda}/bin/vcruntime140.dll DESTINATION ${PROJECT_BINARY_DIR})
