@@ -15,7 +15,7 @@ using machine::Counter;
 using machine::NodeView;
 
 constexpr auto cpu_time = reading<Counter::cpu_total, Scale::nano>;
-constexpr auto working_set = reading<Counter::memory_working_set>;
+constexpr auto memory_in_use = reading<Counter::memory_working_set>;
 constexpr auto swap_usage = reading<Counter::memory_swap>;
 
 // metrics-server takes a zero for a missing number, and drops the node or the whole pod for it.
@@ -44,19 +44,19 @@ void scrape_error(Series& series, const NodeView& view) {
 // clang-format off
 constexpr auto node_families = std::to_array<Family<Container>>({
   {{"node_cpu_usage_seconds_total", counter, "CPU time that the node has used."}, cpu_time},
-  {{"node_memory_working_set_bytes", gauge, "The node's working set."}, working_set},
+  {{"node_memory_working_set_bytes", gauge, "The node's working set."}, memory_in_use},
   {{"node_swap_usage_bytes", gauge, "Swap that the node uses."}, swap_usage},
 });
 
 constexpr auto pod_families = std::to_array<Family<Container>>({
   {{"pod_cpu_usage_seconds_total", counter, "CPU time that the pod has used."}, cpu_time},
-  {{"pod_memory_working_set_bytes", gauge, "The pod's working set."}, working_set},
+  {{"pod_memory_working_set_bytes", gauge, "The pod's working set."}, memory_in_use},
   {{"pod_swap_usage_bytes", gauge, "Swap that the pod uses."}, swap_usage},
 });
 
 constexpr auto container_families = std::to_array<Family<Container>>({
   {{"container_cpu_usage_seconds_total", counter, "CPU time the container has used."}, cpu_time},
-  {{"container_memory_working_set_bytes", gauge, "The container's working set."}, working_set},
+  {{"container_memory_working_set_bytes", gauge, "Its working set."}, memory_in_use},
   {{"container_start_time_seconds", gauge, "When the container started, in Unix seconds."},
    start_time, Nature::setting},
   {{"container_swap_usage_bytes", gauge, "Swap that the container uses."}, swap_usage},

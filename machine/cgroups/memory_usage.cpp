@@ -141,7 +141,7 @@ void read_numa_usage(CgroupFiles& files, bool is_leaf, Table<NumaField>& nodes) 
     key = platform::take_until(key, '=');
     const bool prefixed = key.starts_with(total_prefix);
     if (prefixed) key.remove_prefix(total_prefix.size());
-    const auto* const kind = std::ranges::find(numa_keys, key, &NumaKey::key);
+    const auto kind = std::ranges::find(numa_keys, key, &NumaKey::key);
     if (kind == numa_keys.end()) continue;
     for_each_assignment(line, [&](std::string_view node, std::string_view value) {
       const auto amount = parse_integer(value);

@@ -5,13 +5,14 @@
 namespace plimsoll::machine {
 
 bool OomBalance::open(CgroupFiles& root, FileReader& reader, SystemUsage& system) {
-  constexpr Controller memory = Controller::memory;
   // The machine's count covers cgroups that we cannot see, if our root is not the machine's own.
   // Under cgroup v2 such a root has a count of its own, and under v1 it has no release agent.
   if (root.thorough()) {
-    counts_only_ours_ = root.unified(memory) || root.text_if_present({memory, "release_agent"});
+    counts_only_ours_ = root.unified(Controller::memory) ||
+                        root.text_if_present({Controller::memory, "release_agent"});
   }
-  auto kills = keyed_value(root.text({memory, "", "memory.events"}, events_), "oom_kill");
+  auto kills =
+      keyed_value(root.text({Controller::memory, "", "memory.events"}, events_), "oom_kill");
   if (!kills) kills = system.oom_kills(reader);
 
   const auto before = std::exchange(kills_, kills);

@@ -14,7 +14,7 @@ struct ApiServer {
 };
 
 // Both read their files anew, and throw std::runtime_error with what is missing.
-ApiServer api_server_from_kubeconfig(const std::string& path);
+ApiServer api_server_from_kubeconfig(const std::string& kubeconfig);
 ApiServer api_server_in_cluster();
 
 }  // namespace plimsoll::service

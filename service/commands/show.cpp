@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
+#include <cmath>
 
 #include "api/cadvisor/machine_json.hpp"
 #include "machine/capacity/capacity.hpp"
@@ -16,9 +18,8 @@ using Parts = std::vector<std::string>;
 
 std::string size_text(std::uint64_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto amount = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  const auto unit = std::bit_width(bytes / 2) / 10;
+  const double amount = std::ldexp(static_cast<double>(bytes), -10 * static_cast<int>(unit));
   return fmt::format("{:.4g} {}", amount, units.at(unit));
 }
 

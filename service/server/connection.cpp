@@ -8,6 +8,7 @@
 #include "service/server/response_writer.hpp"
 
 namespace plimsoll::service {
+namespace {
 
 class Connection {
  public:
@@ -89,6 +90,8 @@ class Connection {
   ResponseWriter writer_;
   std::string input_;
 };
+
+}  // namespace
 
 Task<> serve_connection(Services services, Socket socket) {
   Connection connection(services, std::move(socket));

@@ -36,8 +36,6 @@ api::Response oversized(unsigned status, std::string_view part, std::size_t limi
   return api::failure(status, fmt::format("the request's {} is larger than {} bytes", part, limit));
 }
 
-}  // namespace
-
 // Keeps only the fields that are used, in strings that one request leaves to the next.
 class RequestParser final : public http::basic_parser<true> {
  public:
@@ -148,6 +146,8 @@ class RequestParser final : public http::basic_parser<true> {
   bool has_host_ = false;
   bool expects_continue_ = false;
 };
+
+}  // namespace
 
 struct RequestReader::State {
   Incoming incoming;
