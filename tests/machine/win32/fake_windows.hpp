@@ -10,15 +10,15 @@ namespace plimsoll::tests {
 
 namespace win32 = platform::win32;
 
+template <class Value>
+auto giving(Value value) {
+  return [value](const auto&...) { return value; };
+}
+
 // Two processor groups of 48, each a socket and a NUMA node, with 256 GiB and two volumes.
 struct FakeWindows {
   static constexpr std::uint64_t gib = std::uint64_t{1} << 30;
   static constexpr std::uint64_t whole_group = (std::uint64_t{1} << 48) - 1;
-
-  template <class Value>
-  static auto giving(Value value) {
-    return [value](const auto&...) { return value; };
-  }
 
   template <class Answer, class... Arguments>
   static void break_call(std::function<Answer(Arguments...)>& call, const std::string& name) {

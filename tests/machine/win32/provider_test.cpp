@@ -10,6 +10,7 @@ namespace {
 
 using namespace std::string_literals;
 using tests::FakeWindows;
+using tests::giving;
 using Rate = win32::JobCpuRate;
 
 // A system structure, then a board's with an asset tag, then the end. It lists no memory modules.
