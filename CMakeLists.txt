@@ -20,6 +20,7 @@ add_subdirectory(platform)
 add_subdirectory(machine)
 add_subdirectory(api)
 add_subdirectory(service)
+add_subdirectory(tests/fuzz)
 include(scripts/cmake/packaging.cmake)
 
 if(BUILD_TESTING)

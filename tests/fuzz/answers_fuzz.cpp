@@ -1,0 +1,130 @@
+// What other programs answer or leave on disk: container runtimes, and the server behind a
+// snapshot.
+
+#include <boost/json.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/snapshot/snapshot.hpp"
+#include "api/snapshot/yaml_writer.hpp"
+#include "machine/documents/document.hpp"
+#include "machine/runtimes/containerd.hpp"
+#include "machine/runtimes/crio.hpp"
+#include "machine/runtimes/docker.hpp"
+#include "platform/text.hpp"
+#include "tests/fuzz/fake_daemon.hpp"
+#include "tests/fuzz/fuzzer.hpp"
+#include "tests/fuzz/served_node.hpp"
+
+namespace plimsoll::fuzz {
+namespace {
+
+namespace json = boost::json;
+using namespace std::chrono_literals;
+using machine::DocumentNode;
+
+std::string id() { return std::string(64, 'a'); }
+
+machine::HostSettings host_settings() {
+  return {.root = scratch(),
+          .runtimes = {.docker_endpoint = "unix://" + scratch().locate("/daemon.sock"),
+                       .environment = {"A"}}};
+}
+
+// Asks all that a runtime can be asked, and serves the container as it was described.
+void inquire(machine::Runtime& runtime, std::string_view input) {
+  const std::string cgroup = "/kubepods/pod1/" + id();
+  runtime.probe({});
+  runtime.follow([](std::string_view) {}, {});
+  if (const auto description = runtime.describe(cgroup, 5s, {})) {
+    ServedNode node;
+    node.container(cgroup).spec.identity =
+        std::make_shared<machine::Identity>(description->identity);
+    node.tick();
+    check_an_answer(node.router(), input);
+  }
+  runtime.ending(cgroup, {});
+}
+
+// The text is the answer to every call.
+void docker(std::string_view text) {
+  static FakeDaemon daemon(scratch().locate("/daemon.sock"));
+  daemon.answer_with(fmt::format("{}\n", text));
+  inquire(*machine::make_docker(host_settings(), machine::RuntimeKind::docker, {}), text);
+}
+
+// A line for each of `files`, whose paths have {} for the container's id.
+template <class Make>
+Parser state_on_disk(Make make, std::vector<std::string> files) {
+  return may_throw<std::runtime_error>([make, files = std::move(files)](std::string_view text) {
+    std::string_view lines = text;
+    for (const std::string& file : files) {
+      scratch().write(fmt::format(fmt::runtime(file), id()), platform::take_line(lines));
+    }
+    inquire(*make(host_settings()), text);
+  });
+}
+
+DocumentNode read_back(const std::string& yaml) {
+  try {
+    return DocumentNode::parse(yaml, "written");
+  } catch (const machine::DocumentError& error) {
+    require(false, "what is written can be read", fmt::format("{}\n{}", error.what(), yaml));
+    throw;
+  }
+}
+
+// A line for each answer, in the order of the requests.
+void snapshot(std::string_view text) {
+  for (const bool anonymize : {false, true}) {
+    std::string_view lines = text;
+    read_back(api::snapshot(
+        [&](const std::string&) { return std::string(platform::take_line(lines)); }, anonymize));
+  }
+}
+
+bool same(const json::value& value, const DocumentNode& node) {
+  if (const json::object* object = value.if_object()) {
+    return node.is_map() && node.entries().size() == object->size() &&
+           std::ranges::all_of(*object, [&](const json::key_value_pair& member) {
+             const auto entry = node.find(member.key());
+             return entry && same(member.value(), *entry);
+           });
+  }
+  if (const json::array* array = value.if_array()) {
+    return node.is_list() && std::ranges::equal(*array, node.items(), same);
+  }
+  if (value.is_null()) return node.is_null();
+  return node.is_scalar() &&
+         node.text() == (value.is_string() ? std::string(value.get_string()) : serialize(value));
+}
+
+void yaml(std::string_view text) {
+  json::error_code error;
+  const json::value value = json::parse(text, error);
+  if (!value.is_object() || value.get_object().empty()) return;
+  const std::string written = api::to_yaml(value.get_object());
+  require(same(value, read_back(written)), "YAML is read as it was written", written);
+}
+
+}  // namespace
+
+Parsers parsers() {
+  const std::string task = "/run/containerd/io.containerd.runtime.v2.task/k8s.io/{}/";
+  const std::string userdata = "/var/lib/containers/storage/overlay-containers/{}/userdata/";
+  return {
+      {"docker", may_throw<std::runtime_error>(docker)},
+      {"containerd",
+       state_on_disk(machine::make_containerd,
+                     {task + "config.json", task + "init.pid",
+                      "/var/lib/containerd/io.containerd.grpc.v1.cri/containers/{}/status",
+                      "/proc/7/mountinfo"})},
+      {"crio", state_on_disk(machine::make_crio, {userdata + "config.json", userdata + "pidfile",
+                                                  userdata + "state.json"})},
+      {"snapshot", may_throw<std::runtime_error>(snapshot)},
+      {"yaml", yaml},
+  };
+}
+
+}  // namespace plimsoll::fuzz
