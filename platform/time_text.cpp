@@ -113,10 +113,15 @@ std::optional<WallTime> parse_time(std::string_view text) {
   return chrono::sys_days(date) + hour + minute + second - *offset + *fraction;
 }
 
+std::optional<WallTime> parse_event_time(std::string_view text) {
+  const auto time = parse_time(text);
+  return time > WallTime() && time != WallTime::max() ? time : std::nullopt;
+}
+
 void append_time(std::string& out, WallTime time) {
-  const auto day = chrono::floor<chrono::days>(time);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss clock(time - day);
+  const chrono::year_month_day date(chrono::floor<chrono::days>(time));
+  // Not by subtracting the day, since the earliest one begins before WallTime::min().
+  const chrono::hh_mm_ss clock((time.time_since_epoch() % 24h + 24h) % 24h);
   auto text = std::to_array("0000-00-00T00:00:00.000000000");
   put_digits(&text[4], static_cast<int>(date.year()));
   put_digits(&text[7], static_cast<unsigned>(date.month()));

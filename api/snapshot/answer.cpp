@@ -49,8 +49,7 @@ std::optional<std::uint64_t> number_at(const json::value& root, std::string_view
 }
 
 std::optional<platform::WallTime> time_at(const json::value& root, std::string_view pointer) {
-  const auto time = platform::parse_time(text_at(root, pointer));
-  return time > platform::WallTime() ? time : std::nullopt;  // not Go's zero time
+  return platform::parse_event_time(text_at(root, pointer));
 }
 
 }  // namespace plimsoll::api::answer

@@ -81,7 +81,7 @@ class Crio final : public Runtime {
     }
     identity.aliases.push_back(id);
     identity.image = annotation("cri-o.ImageName");
-    if (const auto created = platform::parse_time(annotation("cri-o.Created"))) {
+    if (const auto created = platform::parse_event_time(annotation("cri-o.Created"))) {
       identity.created = created;
     }
     if (!identity.started) identity.started = identity.created;

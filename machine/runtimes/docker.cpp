@@ -21,12 +21,6 @@ constexpr std::string_view events_path =
 constexpr std::size_t event_size_limit = std::size_t{4} << 20;
 constexpr Duration ending_lifetime = 10s;
 
-// Go's zero time stands for never.
-std::optional<WallTime> time_at(const Document& document, std::string_view pointer) {
-  const auto time = platform::parse_time(document.text(pointer));
-  return time > WallTime() ? time : std::nullopt;
-}
-
 class Docker final : public Runtime {
  public:
   Docker(const HostSettings& settings, RuntimeKind kind, std::optional<unsigned> user)
@@ -146,7 +140,7 @@ class Docker final : public Runtime {
         .aliases = {id},
         .image = container.text("/Config/Image"),
         .labels = container.text_map("/Config/Labels"),
-        .created = time_at(container, "/Created"),
+        .created = platform::parse_event_time(container.text("/Created")),
         .health = container.text("/State/Health/Status"),
     };
     std::string given_name = container.text("/Name");
@@ -154,7 +148,7 @@ class Docker final : public Runtime {
     if (!given_name.empty()) identity.aliases.insert(identity.aliases.begin(), given_name);
     // Until it runs, the time is that of its previous run.
     if (container.is_true("/State/Running") && !container.is_true("/State/Restarting")) {
-      identity.started = time_at(container, "/State/StartedAt");
+      identity.started = platform::parse_event_time(container.text("/State/StartedAt"));
     }
     if (identity.health == "none") identity.health.clear();
     for (auto& [key, value] : listed_environment(container.texts("/Config/Env"), environment_)) {

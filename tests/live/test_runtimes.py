@@ -232,6 +232,7 @@ def test_pods_under_crio(serve, node, cgroup):
         "io.kubernetes.cri-o.Name": "k8s_app_shop",
         "io.kubernetes.cri-o.ImageName": "example.test/box:1.0",
         "io.kubernetes.cri-o.Labels": '{"tier": "front"}',
+        "io.kubernetes.cri-o.Created": "0001-01-01T00:00:00Z",
         "io.kubernetes.container.restartCount": "2",
     }
     bundle = f"/run/containers/storage/overlay-containers/{WEB}/userdata"
@@ -240,6 +241,7 @@ def test_pods_under_crio(serve, node, cgroup):
     spec = named(server, cgroup)
     assert (spec["aliases"], spec["image"]) == (["k8s_app_shop", WEB], "example.test/box:1.0")
     assert spec["labels"] == POD_LABELS | {"tier": "front", "restartcount": "2"}
+    assert spec["creation_time"] > "2000"
     assert "aliases" not in specs(server)[conmon]
     wait_for_pod(server)
 

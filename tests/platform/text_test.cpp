@@ -44,4 +44,17 @@ BOOST_AUTO_TEST_CASE(times_are_read_with_any_offset_and_written_in_utc) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_earliest_and_the_latest_time_can_be_written) {
+  BOOST_TEST(format_time(WallTime::min()) == "1677-09-21T00:12:43.145224192Z");
+  BOOST_TEST(format_time(WallTime::max()) == "2262-04-11T23:47:16.854775807Z");
+}
+
+BOOST_AUTO_TEST_CASE(an_event_with_an_impossible_time_has_none) {
+  BOOST_CHECK(parse_event_time("2030-10-10T00:00:00Z") == parse_time("2030-10-10T00:00:00Z"));
+  for (const auto* text :
+       {"0001-01-01T00:00:00Z", "1700-01-01T00:00:00Z", "9999-12-31T23:59:59Z"}) {
+    BOOST_TEST(!parse_event_time(text), text);
+  }
+}
+
 }  // namespace plimsoll::platform
