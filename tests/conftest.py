@@ -4,7 +4,12 @@ import pytest
 
 from harness import reference
 from harness.cgroups import Cgroup
-from harness.program import Server
+from harness.program import SANITIZED, Server
+
+
+def pytest_runtest_setup(item):
+    if SANITIZED and item.get_closest_marker("unsanitized"):
+        pytest.skip("too slow under a sanitizer, for what it would add")
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import select
 import subprocess
 import tempfile
@@ -14,12 +15,20 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("PLIMSOLL", REPOSITORY / "build" / "plimsoll"))
+SANITIZED = "PLIMSOLL_SANITIZED" in os.environ
+
+
+def check_no_sanitizer_report(log):
+    """A sanitizer's exit status can pass for a failure that the test expects."""
+    assert not re.search(r"\w+Sanitizer|: runtime error: ", log), log
 
 
 def run(*arguments, wrapper=()):
     """Runs a command that ends by itself, such as `show`."""
     command = [*wrapper, PROGRAM, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    check_no_sanitizer_report(done.stderr)
+    return done
 
 
 def eventually(probe, timeout=15.0):
@@ -63,6 +72,7 @@ class Server:
         line = self.process.stdout.readline() if ready else ""
         if not line:
             self.process.kill()
+            check_no_sanitizer_report(self.log)
             raise RuntimeError(f"the server did not start: {self.log}")
         self.url = line.split()[-1]
         url = urllib.parse.urlsplit(self.url)
@@ -100,6 +110,7 @@ class Server:
         finally:
             self.process.kill()
             self.process.stdout.close()
+            check_no_sanitizer_report(self.log)
 
     def __enter__(self):
         return self

@@ -46,6 +46,7 @@ def small_root(tmp_path):
     return tmp_path
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("name", reference.names("machines"))
 def test_a_recorded_machine_gives_its_expected_values(name):
     # In memory, since a disk can take many seconds over thousands of tiny files.

@@ -11,6 +11,8 @@ from selenium.webdriver.common.keys import Keys
 
 from harness.program import Server, eventually
 
+pytestmark = pytest.mark.unsanitized
+
 SCRIPT = "<script>document.title='run'<\\script><img src=x onerror=document.title='run'>"
 SCENARIO = {
     "machine": {"cpu": 8, "memory": "16Gi"},

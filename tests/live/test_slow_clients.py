@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.certificates import client_context
-from harness.program import eventually
+from harness.program import SANITIZED, eventually
 from harness.wire import Wire, get
 
 EVENT_STREAM = get("/api/v2.0/events?stream=true&creation_events=true")
@@ -70,8 +70,7 @@ def test_idle_connections_are_light_and_the_oldest_give_way(serve, crowd):
     before = resident_mib(server)
     wires = crowd(5000, server, get())
     assert all(wire.answer().status == 200 for wire in wires)
-    if "libasan" not in (maps := Path(f"/proc/{server.process.pid}/maps").read_text()):
-        assert "libtsan" in maps or resident_mib(server) - before < 32
+    assert SANITIZED or resident_mib(server) - before < 32
 
     wires += crowd(5000, server)
     assert wires[-1].ask(get()).status == 200

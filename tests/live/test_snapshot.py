@@ -71,6 +71,7 @@ def replaying(answers):
             server.shutdown()
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("name", reference.names("machines"))
 def test_each_recorded_machine_comes_back(serve, tmp_path, name):
     real = serve(f"--rootfs={reference.unpack('machines', name, tmp_path)}")
