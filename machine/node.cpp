@@ -13,6 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration news_interval = 500ms;
+constexpr Duration container_news_interval = 1s;
 constexpr Duration least_stall = 10s;
 
 // Rounds that clients ask for are this far apart, and take a tenth of the time at most.
@@ -77,6 +78,23 @@ class Node::State {
     publish(std::move(view));
   }
 
+  // A long interval is split into equal steps, at each of which the source is asked for news.
+  Duration step() const {
+    return settings_.interval /
+           std::max<Duration::rep>(settings_.interval / container_news_interval, 1);
+  }
+
+  void follow_usage() {
+    const std::scoped_lock lock(sampling_);
+    const SteadyTime now = real_time();
+    if (now >= next_beat_ - step() / 2) {
+      next_beat_ += settings_.interval * ((now + step() / 2 - next_beat_) / settings_.interval + 1);
+      sample();
+    } else if (now >= next_extra_round_.load() && source_->has_news()) {
+      sample();
+    }
+  }
+
   // The caller holds `sampling_`.
   void sample() {
     const SteadyTime real_start = real_time();
@@ -115,6 +133,7 @@ class Node::State {
   std::unique_ptr<UsageSource> source_;
   EventLog events_;
   Ledger ledger_;
+  SteadyTime next_beat_;
   std::atomic<SteadyTime> next_extra_round_;
   std::atomic<SteadyTime> stalled_from_;
 
@@ -138,10 +157,8 @@ void Node::start() {
   State& state = *state_;
   state.describer_.emplace(std::min(news_interval, state.settings_.machine_interval),
                            [&state] { state.follow_machine(); });
-  state.sampler_.emplace(state.settings_.interval, [&state] {
-    const std::scoped_lock lock(state.sampling_);
-    state.sample();
-  });
+  state.next_beat_ = real_time() + state.settings_.interval;
+  state.sampler_.emplace(state.step(), [&state] { state.follow_usage(); });
 }
 
 void Node::refresh() {

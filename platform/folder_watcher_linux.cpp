@@ -57,7 +57,10 @@ bool FolderWatcher::take_changes(const std::function<void(const Change&)>& visit
       const auto* event = reinterpret_cast<const inotify_event*>(next);
       next += sizeof(inotify_event) + event->len;
       if (event->mask & IN_Q_OVERFLOW) complete = false;
-      if (event->len > 0) visit({event->wd, event->name, (event->mask & IN_ISDIR) != 0});
+      if (event->len > 0) {
+        visit({event->wd, event->name, (event->mask & IN_ISDIR) != 0,
+               (event->mask & IN_CREATE) != 0});
+      }
     }
   }
   return complete;

@@ -72,8 +72,9 @@ class CgroupSource final : public UsageSource {
     CgroupFiles root(reader_, layout_, "/", review ? Depth::review : Depth::changes);
     const bool kills_grew = counts_ooms() && oom_balance_.open(root, reader_, system_);
 
-    const auto removed = apply_changes(tree_.update(review), settings_,
-                                       machine.info.boot_time.value_or(WallTime()), cgroups_);
+    const auto removed =
+        apply_changes(tree_.update(review), settings_, machine.info.boot_time.value_or(WallTime()),
+                      now.wall, cgroups_);
     prepare_visits(now.steady, kills_grew);
     see_off(removed, now, sink);
 
@@ -99,12 +100,27 @@ class CgroupSource final : public UsageSource {
     return status;
   }
 
+  bool has_news() override {
+    bool news = tree_.has_news() || departures_.any_waiting();
+    for (auto& [name, cgroup] : cgroups_) news = learn(name, cgroup) || news;
+    return news;
+  }
+
   std::vector<Process> processes(std::string_view container) const override {
     return list_processes(settings_.root, container);
   }
 
  private:
   bool counts_ooms() const { return settings_.metrics.has(MetricGroup::oom_event); }
+
+  // True if the runtime has told something that calls for a review.
+  bool learn(const std::string& name, TrackedCgroup& cgroup) {
+    if (!cgroup.probe || !cgroup.has_runtime || !cgroup.probe->learn(runtimes_.facts(name))) {
+      return false;
+    }
+    cgroup.depth = std::max(cgroup.depth, Depth::review);
+    return true;
+  }
 
   void prepare_visits(SteadyTime now, bool kills_grew) {
     const bool watched = !tree_.blindness();
@@ -131,7 +147,11 @@ class CgroupSource final : public UsageSource {
                       suspects == 1 && may_hide_kills ? kills : 0);
     }
     departures_.settle(now.steady, counts_ooms(), sink,
-                       [&](const std::string& name) { return cgroups_.contains(name); });
+                       [&](const std::string& name) -> std::optional<WallTime> {
+                         const auto found = cgroups_.find(name);
+                         if (found == cgroups_.end() || !found->second.probe) return std::nullopt;
+                         return found->second.probe->spec()->created;
+                       });
   }
 
   void read_node() {
@@ -155,12 +175,10 @@ class CgroupSource final : public UsageSource {
   }
 
   void visit(const std::string& name, TrackedCgroup& cgroup, const Round& round, UsageSink& sink) {
-    Depth depth = std::exchange(cgroup.depth, Depth::changes);
+    learn(name, cgroup);
+    const Depth depth = std::exchange(cgroup.depth, Depth::changes);
     if (!cgroup.probe) return;
     ContainerProbe& probe = *cgroup.probe;
-    if (cgroup.has_runtime && probe.learn(runtimes_.facts(name))) {
-      depth = std::max(depth, Depth::review);
-    }
     CgroupFiles files(reader_, layout_, name, depth);
     const Instant now = clock_.now();
     if (files.thorough() || name == "/") probe.read_spec(files, round.machine);

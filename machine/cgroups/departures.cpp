@@ -13,15 +13,20 @@ void Departures::add(std::shared_ptr<const ContainerSpec> spec, Sample last, Ins
 }
 
 void Departures::settle(SteadyTime now, bool with_ooms, UsageSink& sink,
-                        const std::function<bool(const std::string&)>& is_reused) {
+                        const Successor& successor) {
   std::vector<Departure> departures = std::exchange(waiting_, {});
   for (Departure& each : departures) {
     const std::string& name = each.spec->name;
     const RuntimeEnding ending = names_a_container(name) ? runtimes_.ending(name) : RuntimeEnding();
-    if (ending.pending && now - each.time.steady < longest_wait && !is_reused(name)) {
+    const std::optional<WallTime> succeeded = successor(name);
+    if (ending.pending && now - each.time.steady < longest_wait && !succeeded) {
       waiting_.push_back(std::move(each));
       continue;
     }
+
+    // Events are listed by time, and this one's end must come before its successor's start.
+    each.time.wall = std::min(each.time.wall, succeeded.value_or(WallTime::max()));
+    sink.record(each.spec, SteadyRun{each.time.steady});  // in case it was never sampled
 
     // The runtime tells only whether there was a kill, perhaps one that is counted already.
     Readings<Counter>& counters = each.last.counters;

@@ -15,9 +15,13 @@ class Departures {
   void add(std::shared_ptr<const ContainerSpec> spec, Sample last, Instant now,
            std::uint64_t later_kills);
 
-  // Ends those that are ready, and those for which `is_reused(name)`, which cannot wait.
-  void settle(SteadyTime now, bool with_ooms, UsageSink& sink,
-              const std::function<bool(const std::string&)>& is_reused);
+  // When the cgroup that now has a name was made, if there is one.
+  using Successor = std::function<std::optional<WallTime>(const std::string& name)>;
+
+  // Ends those that are ready, and those that have a successor, which cannot wait.
+  void settle(SteadyTime now, bool with_ooms, UsageSink& sink, const Successor& successor);
+
+  bool any_waiting() const { return !waiting_.empty(); }
 
  private:
   struct Departure {

@@ -6,7 +6,9 @@
 namespace plimsoll::machine {
 namespace {
 
-std::vector<RemovedCgroup> remove(const std::set<std::string>& names, TrackedCgroups& cgroups) {
+std::vector<RemovedCgroup> remove(const CgroupChanges& changes, const HostSettings& settings,
+                                  WallTime now, TrackedCgroups& cgroups) {
+  const std::set<std::string>& names = changes.removed;
   std::set<std::string_view> parents;
   for (const std::string& name : names) parents.insert(parent_of(name));
 
@@ -18,6 +20,10 @@ std::vector<RemovedCgroup> remove(const std::set<std::string>& names, TrackedCgr
     const bool is_leaf = !parents.contains(name);
     removed.push_back({entry ? std::move(entry.mapped().probe) : nullptr,
                        is_leaf && (!entry || entry.mapped().ooms)});
+    // One that came and went between two rounds has no sample, but it has its events.
+    if (!entry && changes.made.contains(name) && is_shown(name, settings)) {
+      removed.back().probe = std::make_unique<ContainerProbe>(name, now);
+    }
   }
   return removed;
 }
@@ -73,8 +79,9 @@ Movement TrackedCgroup::movement_above() const {
 }
 
 std::vector<RemovedCgroup> apply_changes(const CgroupChanges& changes, const HostSettings& settings,
-                                         WallTime boot_time, TrackedCgroups& cgroups) {
-  std::vector<RemovedCgroup> removed = remove(changes.removed, cgroups);
+                                         WallTime boot_time, WallTime now,
+                                         TrackedCgroups& cgroups) {
+  std::vector<RemovedCgroup> removed = remove(changes, settings, now, cgroups);
   for (const auto& [name, created] : changes.added) {
     add(name, std::max(created, boot_time), settings, cgroups);
   }

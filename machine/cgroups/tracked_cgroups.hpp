@@ -37,6 +37,6 @@ struct RemovedCgroup {
 // Brings `cgroups` in line with the tree, and returns those that went. "/" is always there, and
 // none is older than `boot_time`.
 std::vector<RemovedCgroup> apply_changes(const CgroupChanges& changes, const HostSettings& settings,
-                                         WallTime boot_time, TrackedCgroups& cgroups);
+                                         WallTime boot_time, WallTime now, TrackedCgroups& cgroups);
 
 }  // namespace plimsoll::machine

@@ -54,11 +54,22 @@ void CgroupTree::for_each_below(const std::string& name, const Visit& visit) con
   }
 }
 
+void CgroupTree::take_notices() {
+  if (watcher_ && !watcher_->take_changes([&](const auto& change) { note(change); })) {
+    notices_lost_ = true;
+  }
+}
+
+bool CgroupTree::has_news() {
+  take_notices();
+  return notices_lost_ || !queue_.empty();
+}
+
 CgroupChanges CgroupTree::update(bool rescan) {
-  CgroupChanges changes;
-  if (hierarchies_.empty()) return changes;
-  const bool lost =
-      watcher_ && !watcher_->take_changes([&](const auto& change) { note(change, changes); });
+  if (hierarchies_.empty()) return {};
+  take_notices();
+  CgroupChanges changes = std::exchange(noted_, {});
+  const bool lost = std::exchange(notices_lost_, false);
   rescan = std::exchange(rescan_due_, false) || rescan || lost || !watcher_;
   if (rescan) {
     queue_.insert("/");
@@ -71,17 +82,18 @@ CgroupChanges CgroupTree::update(bool rescan) {
   return changes;
 }
 
-void CgroupTree::note(const platform::FolderWatcher::Change& change, CgroupChanges& changes) {
+void CgroupTree::note(const platform::FolderWatcher::Change& change) {
   const auto found = watched_.find(change.watch);
   if (found == watched_.end()) return;
   const std::string& name = *found->second;
   if (change.is_folder) {
     queue_.insert(child_of(name, change.entry));
+    if (change.is_made) noted_.made.insert(child_of(name, change.entry));
     return;
   }
-  changes.written.insert(name);
+  noted_.written.insert(name);
   if (reaches_descendants(change.entry)) {
-    for_each_below(name, [&](const std::string& below) { changes.written.insert(below); });
+    for_each_below(name, [&](const std::string& below) { noted_.written.insert(below); });
   }
 }
 

@@ -19,7 +19,8 @@ struct CgroupChanges {
   };
 
   std::set<std::string> removed;  // also those that came and went unseen
-  std::vector<Added> added;       // parents first
+  std::set<std::string> made;  // those that the kernel told of, whether or not they are still there
+  std::vector<Added> added;    // parents first
   std::set<std::string> written;  // a file changed, or the hierarchies that hold the cgroup
 };
 
@@ -31,6 +32,9 @@ class CgroupTree {
 
   // What changed since the last call. A rescan looks at every folder, whatever the kernel told.
   CgroupChanges update(bool rescan);
+
+  // True if the kernel has told of a cgroup that came or went since the last update.
+  bool has_news();
 
   // Set once the kernel no longer tells of changes. From then on each update is a rescan, and
   // writes go unnoticed.
@@ -51,7 +55,8 @@ class CgroupTree {
     bool same_cgroup = false;         // some folder is as it was, and none was replaced
   };
 
-  void note(const platform::FolderWatcher::Change& change, CgroupChanges& changes);
+  void take_notices();
+  void note(const platform::FolderWatcher::Change& change);
   void examine(const std::string& name, bool rescan, CgroupChanges& changes);
   Findings survey(const std::string& name, const Folders& before, bool rescan);
   std::optional<platform::FolderStatus> look_at(const std::string& path, Folder& folder);
@@ -68,6 +73,8 @@ class CgroupTree {
   std::map<std::string, Folders> cgroups_;
   std::unordered_map<int, const std::string*> watched_;  // to a key of cgroups_
   std::set<std::string> queue_;                          // to examine, parents first
+  CgroupChanges noted_;                                  // for the next update
+  bool notices_lost_ = false;
   bool rescan_due_ = true;
 };
 

@@ -70,9 +70,13 @@ class UsageSource {
  public:
   virtual ~UsageSource() = default;
 
-  // One round. This and status() are called from one thread at a time.
+  // One round. This and the next two are called from one thread at a time.
   virtual void sample(const Machine& machine, UsageSink& sink) = 0;
   virtual SourceStatus status() const = 0;
+
+  // Polled between rounds that are far apart. True brings on a round, for a container that has
+  // come, gone or been named.
+  virtual bool has_news() { return false; }
 
   // The processes of one container, or all of them for "/". It may block, and is called from any
   // thread, also during a round.

@@ -188,3 +188,25 @@ def test_without_inotify_watches_it_rescans(cgroup, serve):
     cgroup.child("a").remove()
     eventually(lambda: "/a" not in summaries(server))
     assert server.log.count("fs.inotify.max_user_watches") == 1
+
+
+def history(server, name):
+    found = server.json(f"/api/v1.3/events{name}?all_events=true&max_events=-1")
+    return [event["event_type"].removeprefix("container") for event in found]
+
+
+def test_a_restarted_cgroups_events_end_in_its_creation(cgroup, serve):
+    cgroup.child("service")
+    server = serve(wrapper=cgroup.as_root())
+    cgroup.child("service").remove()
+    cgroup.child("service")
+    eventually(lambda: len(history(server, "/service")) == 3)
+    assert history(server, "/service") == ["Creation", "Deletion", "Creation"]
+
+
+def test_a_long_interval_delays_neither_a_new_cgroup_nor_a_brief_ones_events(cgroup, serve):
+    server = serve("--housekeeping_interval=5m", wrapper=cgroup.as_root())
+    cgroup.child("brief").remove()
+    cgroup.child("lasting")
+    eventually(lambda: "/lasting" in summaries(server))
+    eventually(lambda: history(server, "/brief") == ["Creation", "Deletion"])

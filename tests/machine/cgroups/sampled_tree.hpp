@@ -77,7 +77,7 @@ class SampledTree : private machine::UsageSink {
   void end(std::string_view name, const machine::Ending&) override {
     specs.erase(ended.emplace_back(name));
   }
-  void record(const Spec&, const machine::SteadyRun&) override { BOOST_FAIL("a steady run"); }
+  void record(const Spec&, const machine::SteadyRun& run) override { BOOST_TEST(run.count == 0U); }
   void clear() override { BOOST_FAIL("a clearing"); }
 };
 
