@@ -35,15 +35,20 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-// A word that holds the other, as "memory" holds "mem", is nearer than any that does not.
-std::string_view nearest(std::string_view typed, const std::vector<std::string_view>& words) {
+// A word that holds the other, as "memory" holds "mem", is as near as a slip of one letter.
+std::string suggestion(std::string_view typed, const std::vector<std::string_view>& words) {
   const std::string folded = lower_case(excerpt(typed));
-  return std::ranges::min(words, {}, [&](std::string_view word) {
+  const auto remoteness = [&](std::string_view word) {
     const std::size_t distance = edit_distance(folded, word);
     const bool is_part = std::min(folded.size(), word.size()) > 2 &&
                          (word.find(folded) != std::string::npos || folded.starts_with(word));
-    return std::pair(distance > 2 && !is_part, distance);
-  });
+    return std::pair(is_part ? std::min<std::size_t>(distance, 1) : distance, distance);
+  };
+  const std::string_view nearest = std::ranges::min(words, {}, remoteness);
+  if (remoteness(nearest).first * 5 <= std::max(folded.size(), nearest.size()) * 2) {
+    return fmt::format("did you mean \"{}\"?", nearest);
+  }
+  return fmt::format("the keys are {}", fmt::join(words, ", "));
 }
 
 template <class Integer>
@@ -138,9 +143,8 @@ void DocumentNode::allow_keys(const std::vector<std::string_view>& keys) const {
   for (std::size_t i = 0; i < entry_count(); ++i) {
     const std::string_view name = value_->children[2 * i]->text;
     if (std::ranges::find(keys, name) != keys.end()) continue;
-    entry(i).fail(keys.empty()
-                      ? "unknown key"
-                      : fmt::format("unknown key; did you mean \"{}\"?", nearest(name, keys)));
+    if (name == "$schema") continue;  // how a JSON file points an editor at its schema
+    entry(i).fail(keys.empty() ? "unknown key" : "unknown key; " + suggestion(name, keys));
   }
 }
 

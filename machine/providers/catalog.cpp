@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "machine/providers/override.hpp"
+#include "platform/log.hpp"
 
 namespace plimsoll::machine {
 
@@ -28,7 +29,13 @@ ProviderChain choose_providers(std::vector<ProviderMaker> known, const HostSetti
       throw std::invalid_argument(fmt::format("unknown provider \"{}\"; the providers are {}", name,
                                               fmt::join(known_names, ", ")));
     }
-    providers.push_back({name, maker->make()});
+    auto provider = maker->make();
+    if (!providers.empty() && providers.back().provider->sets_limits() &&
+        !provider->sets_limits()) {
+      platform::log_warning(fmt::format("the provider {} comes after {}, and may undo its limits",
+                                        name, providers.back().name));
+    }
+    providers.push_back({name, std::move(provider)});
   }
   return ProviderChain(std::move(providers));
 }

@@ -49,6 +49,17 @@ void limit_to_memory_nodes(const CpuSet& ids, MachineInfo& machine) {
   resize_memory(bytes, machine);
 }
 
+// lxcfs narrows MemTotal, but leaves the NUMA nodes as the host has them.
+void fit_nodes_to_memory(MachineInfo& machine) {
+  if (!machine.topology || !machine.memory_capacity) return;
+  std::uint64_t on_nodes = 0;
+  for (const NumaNode& node : *machine.topology) on_nodes += node.memory;
+  const std::uint64_t capacity = *machine.memory_capacity;
+  if (on_nodes <= capacity + capacity / 100) return;
+  machine.memory_capacity = on_nodes;
+  resize_memory(capacity, machine);
+}
+
 void limit_hugepages(const HugePages& limit, MachineInfo& machine) {
   if (!machine.hugepages) return;
   for (HugePages& pool : *machine.hugepages) {
@@ -73,6 +84,7 @@ void apply_limits(const NodeLimits& limits, MachineInfo& machine) {
   if (limits.memory.value_or(0) > 0 && *limits.memory < machine.memory_capacity.value_or(0)) {
     resize_memory(*limits.memory, machine);
   }
+  fit_nodes_to_memory(machine);
   if (limits.swap && machine.swap_capacity) {
     machine.swap_capacity = std::min(*machine.swap_capacity, *limits.swap);
   }

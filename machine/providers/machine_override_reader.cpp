@@ -4,6 +4,7 @@
 #include "machine/providers/machine_override.hpp"
 #include "machine/providers/resize.hpp"
 #include "machine/providers/topology_reader.hpp"
+#include "platform/log.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {
@@ -130,6 +131,22 @@ void check_parts_fit(const DocumentNode& node, const MachineInfo& stated) {
   }
 }
 
+// Someone who edits a saved answer expects the rest to follow, but what is stated is served.
+void warn_if_topology_differs(const MachineInfo& stated) {
+  const std::uint64_t cpus = listed_cpus(stated).size();
+  std::uint64_t memory = 0;
+  for (const NumaNode& each : *stated.topology) memory += each.memory;
+  const std::uint64_t capacity = stated.memory_capacity.value_or(memory);
+  const bool other_cpus = cpus > 0 && cpus != stated.num_cores.value_or(cpus);
+  const bool other_memory =
+      memory > 0 && std::max(memory, capacity) - std::min(memory, capacity) > memory / 10;
+  if (!other_cpus && !other_memory) return;
+  platform::log_warning_once(fmt::format(
+      "the stated topology has {} CPUs and {} bytes, unlike the stated totals; leave out topology, "
+      "num_physical_cores and num_sockets to have them follow",
+      cpus, memory));
+}
+
 }  // namespace
 
 MachineOverride read_machine_override(const DocumentNode& node) {
@@ -179,7 +196,11 @@ MachineOverride read_machine_override(const DocumentNode& node) {
   merge(node, "memory", memory, "memory_capacity", out.memory_capacity);
   merge(node, "swap", swap, "swap_capacity", out.swap_capacity);
   // With a topology it is likely a saved answer, and cAdvisor's counts do not always agree.
-  if (!out.topology) check_parts_fit(node, out);
+  if (out.topology) {
+    warn_if_topology_differs(out);
+  } else {
+    check_parts_fit(node, out);
+  }
   return {std::move(out)};
 }
 
