@@ -65,6 +65,7 @@ void Roster::Seat::shed() {
   ErrorCode error;
   // A reset frees what the kernel has queued, and cannot be taken for the end of a body.
   if (phase_ == Phase::writing) error = socket_.set_option(Socket::linger(true, 0), error);
+  error = socket_.cancel(error);  // under Wine, a pending write would keep the socket open
   error = socket_.close(error);
 }
 
