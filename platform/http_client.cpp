@@ -38,6 +38,14 @@ std::string wire_form(const HttpRequest& request, const boost::urls::url_view& u
       fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n", request.method,
                   url.encoded_path().empty() ? "/" : "", std::string(url.encoded_target()),
                   std::string(url.encoded_host_and_port()));
+  if (url.has_userinfo()) {
+    const std::string secret = url.user() + ":" + url.password();
+    std::vector<unsigned char> base64(secret.size() / 3 * 4 + 5);
+    const int size =
+        EVP_EncodeBlock(base64.data(), reinterpret_cast<const unsigned char*>(secret.data()),
+                        static_cast<int>(secret.size()));
+    text += "Authorization: Basic " + std::string(base64.begin(), base64.begin() + size) + "\r\n";
+  }
   for (const auto& [name, value] : request.headers) {
     if ((name + value).find_first_of("\r\n") != std::string::npos) {
       throw std::runtime_error("a header holds a line break");

@@ -30,6 +30,8 @@ struct Options {
   bool show_json = false;
   bool reserve_as_flag = false;
   std::string snapshot_url;
+  std::string snapshot_token_file;
+  bool snapshot_insecure = false;
   bool snapshot_anonymized = false;
   std::string probe_url = "http://127.0.0.1:8080/healthz";
 };

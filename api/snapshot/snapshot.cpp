@@ -51,6 +51,9 @@ json::object describe_machine(const Get& get) {
     const json::value empty = is_map ? json::value(json::object()) : json::value(json::array());
     described[name] = value->is_null() ? empty : *value;
   });
+  // Only Plimsoll tells a fractional limit, which num_cores rounds up.
+  const std::string cpu = text_at(try_fetch(get, "/capacity"), "/capacity/cpu");
+  if (cpu.ends_with('m')) described["cpu"] = cpu;
   return described;
 }
 

@@ -6,6 +6,7 @@ services:
       context: ../..
       dockerfile: deploy/docker/Dockerfile
     ports: ["127.0.0.1:8080:8080"]
+    pid: host
     read_only: true
     restart: unless-stopped
     volumes:

@@ -89,7 +89,7 @@ Capacity compute_capacity(const MachineInfo& machine, const KubeletSettings& set
     for (const Resource& pool : hugepages) in_hugepages = in_hugepages.plus(pool.capacity);
     if (settings.configured) hold_back(memory, "hugepages", in_hugepages);
   }
-  if (const auto size = storage_size(machine, settings.root_dir)) {
+  if (const auto size = storage_size(machine, settings.root_dir); size && settings.counts_storage) {
     resources.push_back(
         evictable_resource("ephemeral-storage", *size, "nodefs.available", settings));
   }

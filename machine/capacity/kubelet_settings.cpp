@@ -152,6 +152,9 @@ void read_config(const KubeletFlags& flags, OperatingSystem os, KubeletSettings&
     const auto node = find_set(config, setting.key);
     if (node && !(flags.*setting.flag)) read_key(setting, *node, settings);
   }
+  if (const auto isolation = find_set(config, "localStorageCapacityIsolation")) {
+    settings.counts_storage = isolation->boolean();
+  }
   if (settings.max_pods == 0) settings.max_pods = KubeletSettings{}.max_pods;
 
   if (os != OperatingSystem::windows) return;

@@ -40,6 +40,7 @@ struct KubeletSettings {
   std::uint64_t max_pods = 110;
   std::uint64_t pods_per_core = 0;
   std::string root_dir = KubeletFlags{}.root_dir;
+  bool counts_storage = true;             // localStorageCapacityIsolation
   std::vector<std::string> ignored_keys;  // in the file, and meaningless on the node's OS
 };
 

@@ -20,16 +20,29 @@ std::string body_if_ok(const std::string& target, unsigned status, std::string b
       fmt::format("{} answered {}: {:.200}", target, status, platform::trim(body)));
 }
 
-std::string snapshot_of_server(std::string base, bool anonymize) {
+platform::HttpRequest request_template(const Options& options) {
+  platform::HttpRequest request{.tls = {.verify_server = !options.snapshot_insecure},
+                                .deadline = std::chrono::minutes(1),
+                                .body_limit = std::size_t{1} << 30};
+  if (!options.snapshot_token_file.empty()) {
+    const auto token = platform::read_file(options.snapshot_token_file);
+    if (!token) throw std::system_error(token.error(), options.snapshot_token_file);
+    request.headers.emplace_back("Authorization", fmt::format("Bearer {}", platform::trim(*token)));
+  }
+  return request;
+}
+
+std::string snapshot_of_server(const Options& options) {
+  platform::HttpRequest request = request_template(options);
+  std::string base = options.snapshot_url;
   if (base.find("://") == std::string::npos) base.insert(0, "http://");
   while (base.ends_with('/')) base.pop_back();
   const auto get = [&](const std::string& target) {
-    platform::HttpResponse response = platform::exchange({.url = base + target,
-                                                          .deadline = std::chrono::minutes(1),
-                                                          .body_limit = std::size_t{1} << 30});
+    request.url = base + target;
+    platform::HttpResponse response = platform::exchange(request);
     return body_if_ok(target, response.status, std::move(response.body));
   };
-  return api::snapshot(get, anonymize);
+  return api::snapshot(get, options.snapshot_anonymized);
 }
 
 std::string snapshot_of_subject(const Options& options) {
@@ -50,9 +63,8 @@ std::string snapshot_of_subject(const Options& options) {
 }  // namespace
 
 void snapshot(const Options& options) {
-  fmt::print("{}", options.snapshot_url.empty()
-                       ? snapshot_of_subject(options)
-                       : snapshot_of_server(options.snapshot_url, options.snapshot_anonymized));
+  fmt::print("{}", options.snapshot_url.empty() ? snapshot_of_subject(options)
+                                                : snapshot_of_server(options));
 }
 
 }  // namespace plimsoll::service

@@ -37,6 +37,8 @@ std::vector<Subcommand> subcommands(Options& options) {
            "snapshot",
            "Print a scenario that reproduces a node",
            {flag("from", "URL", options.snapshot_url, "A running cAdvisor or Plimsoll to copy"),
+            flag("bearer", "FILE", options.snapshot_token_file, "A token to present to it"),
+            flag("insecure", options.snapshot_insecure, "Accept any certificate from it"),
             flag("anonymize", options.snapshot_anonymized,
                  "Replace ids, addresses, names and labels")}},
           {Command::routes, "routes", "Print the routes that would be served", {}},
@@ -86,19 +88,20 @@ void print_version() {
 
 void declare(CLI::App& app, const Flag& flag, bool ignored) {
   const auto set = [flag, ignored](const CLI::results_t& values) {
-    try {
-      if (ignored) {
-        platform::log_warning(fmt::format("--{} is ignored: it applies to Linux only", flag.name));
-      } else {
-        flag.set(values.back());
+    if (ignored) {
+      platform::log_warning(fmt::format("--{} is ignored: it applies to Linux only", flag.name));
+      return true;
+    }
+    for (const std::string& value : values) {
+      try {
+        flag.set(value);
+      } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument(fmt::format("--{}={}: {}", flag.name, value, error.what()));
       }
-    } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(
-          fmt::format("--{}={}: {}", flag.name, values.back(), error.what()));
     }
     return true;
   };
-  app.add_option("--" + flag.name, set)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.add_option("--" + flag.name, set)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
 // Go takes one dash or two, a switch with no value, and "-name=" for an empty value, which CLI11
@@ -146,6 +149,11 @@ void complete(Options& options) {
   }
   if (!options.scenario_file.empty() && !options.host.override_file.empty()) {
     throw std::invalid_argument("--override_file does not go with --scenario; use its `machine:`");
+  }
+  if (!options.scenario_file.empty() &&
+      (options.host.runtime_containers_only || options.host.skip_root_usage)) {
+    platform::log_warning(
+        "a scenario is served whole, whatever --docker_only and --disable_root_cgroup_stats say");
   }
   if (options.prometheus.endpoint.empty()) {
     throw std::invalid_argument("--prometheus_endpoint needs a path other than /");

@@ -43,6 +43,23 @@ Flag interval_flag(std::string name, platform::Duration& target, std::string hel
   return interval;
 }
 
+Flag history_flag(platform::Duration& target) {
+  Flag history =
+      flag("storage_duration", target, "How long samples are kept; 0 for the newest only");
+  history.set = [set = std::move(history.set)](const std::string& text) {
+    set(platform::parse_duration(text) == platform::Duration::zero() ? "1ns" : text);
+  };
+  return history;
+}
+
+// As with the kubelet, giving one of these again adds to it.
+Flag map_flag(std::string name, std::optional<std::string>& target, std::string help) {
+  const auto add = [&target](const std::string& text) {
+    target = target ? *target + "," + text : text;
+  };
+  return {std::move(name), "LIST", std::move(help), add};
+}
+
 Flag clock_flag(std::optional<machine::WallTime>& target) {
   const auto set = [&target](const std::string& text) {
     target = platform::parse_time(text);
@@ -91,7 +108,7 @@ FlagGroup sampling_group(Options& options) {
   FlagGroup group{
       "Sampling",
       {interval_flag("housekeeping_interval", options.sampling.interval, "Time between samples"),
-       flag("storage_duration", options.sampling.history, "How long samples are kept"),
+       history_flag(options.sampling.history),
        flag("disable_root_cgroup_stats", options.host.skip_root_usage,
             "Do not sample the root container")}};
   std::ranges::move(metric_group_flags(options.host.metrics), std::back_inserter(group.flags));
@@ -119,9 +136,9 @@ FlagGroup kubernetes_group(Options& options) {
       {flag("node_name", "NAME", options.node_name, "By default $NODE_NAME, then the host's name"),
        flag("kubelet_config", "FILE", kubelet.config_file,
             "A KubeletConfiguration to take reservations from"),
-       flag("kube-reserved", "LIST", kubelet.kube_reserved, "Such as cpu=100m,memory=1Gi"),
-       flag("system-reserved", "LIST", kubelet.system_reserved, "Such as ephemeral-storage=1Gi"),
-       flag("eviction-hard", "LIST", kubelet.eviction_hard, "Such as memory.available<100Mi"),
+       map_flag("kube-reserved", kubelet.kube_reserved, "Such as cpu=100m,memory=1Gi"),
+       map_flag("system-reserved", kubelet.system_reserved, "Such as ephemeral-storage=1Gi"),
+       map_flag("eviction-hard", kubelet.eviction_hard, "Such as memory.available<100Mi"),
        flag("reserved-cpus", "CPUS", kubelet.reserved_cpus, "Such as 0-1,4"),
        flag("max-pods", "NUMBER", kubelet.max_pods, "The most pods on the node"),
        flag("pods-per-core", "NUMBER", kubelet.pods_per_core, "The most pods for each CPU"),
