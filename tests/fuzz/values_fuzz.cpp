@@ -9,6 +9,7 @@
 #include "machine/cpu_set.hpp"
 #include "machine/runtimes/cgroup_names.hpp"
 #include "machine/usage/metric_groups.hpp"
+#include "machine/win32/smbios.hpp"
 #include "platform/log.hpp"
 #include "platform/text.hpp"
 #include "platform/time_text.hpp"
@@ -74,6 +75,14 @@ void cgroup_name(std::string_view name) {
   machine::slice_owner(name);
 }
 
+// The digits stand for the smallest bytes, so that the seed can be text.
+void smbios(std::string_view text) {
+  std::vector<char> raw(text.begin(), text.end());
+  for (char& byte : raw) byte ^= '0';
+  const std::string uuid = machine::parse_smbios({raw.data(), raw.size()}).uuid;
+  require(uuid.empty() || uuid.size() == 36, "a UUID is whole", uuid);
+}
+
 void command_line(std::string_view text) {
   service::parse_command_line(platform::split_list(text, '\n'),
                               machine::OperatingSystem::gnu_linux);
@@ -93,6 +102,7 @@ Parsers parsers() {
       {"metric groups", may_throw<std::invalid_argument>(metric_groups)},
       {"text", any_text},
       {"cgroup name", cgroup_name},
+      {"smbios", smbios},
       {"host", [](std::string_view text) { service::is_allowed_host(text, {"node-1."}); }},
       {"command line", may_throw<std::invalid_argument>(command_line)},
   };
