@@ -184,4 +184,6 @@ def test_the_manuals_fixtures(tmp_path, language, file, command):
     (tmp_path / "plimsoll").symlink_to(PROGRAM.resolve())
     environment = {**os.environ, "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    # Or it would first clear away what earlier runs left, which can take minutes.
+    environment["PYTEST_ADDOPTS"] = f"--basetemp={tmp_path}/inner"
     subprocess.run(command, cwd=tmp_path, env=environment, timeout=300, check=True)
