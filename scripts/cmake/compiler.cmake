@@ -20,6 +20,8 @@ add_link_options(LINKER:--gc-sections)
 if(PLIMSOLL_SANITIZERS)
   add_compile_options(-fsanitize=${PLIMSOLL_SANITIZERS} -fno-sanitize-recover=all -g1
                       -fno-omit-frame-pointer)
+  # This check needs a pipe, and so reports false faults once descriptors have run out.
+  add_compile_options(-fno-sanitize=vptr)
   add_link_options(-fsanitize=${PLIMSOLL_SANITIZERS})
 endif()
 

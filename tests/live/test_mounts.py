@@ -76,7 +76,9 @@ def test_a_container_with_the_machine_under_a_root_tells_the_machines_mounts(tmp
     eventually(lambda: sizes(inside).keys() == sizes(outside).keys())
 
 
-def test_a_hung_mount_costs_only_itself(tmp_path, serve):
+def test_a_hung_mount_costs_only_itself(tmp_path, serve, monkeypatch):
+    # The leak check at exit waits for every thread to stop, which the hung one never does.
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
     hung, later = tmp_path / "hung", tmp_path / "later"
     hung.mkdir()
     later.mkdir()

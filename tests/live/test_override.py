@@ -92,6 +92,7 @@ def test_a_missing_file_stops_the_start(file):
     assert f"{file}: No such file" in result.stderr
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("name", reference.names("machines"))
 def test_a_saved_answer_gives_the_same_answer(serve, file, tmp_path, name):
     saved = machine(serve(f"--rootfs={reference.unpack('machines', name, tmp_path)}"))
