@@ -28,7 +28,7 @@ void report_event(Severity severity, const std::string& line) {
   constexpr std::array<WORD, 3> types{EVENTLOG_INFORMATION_TYPE, EVENTLOG_WARNING_TYPE,
                                       EVENTLOG_ERROR_TYPE};
   constexpr std::size_t longest_string = 31'839;
-  static const HANDLE source = ::RegisterEventSourceW(nullptr, L"plimsoll");
+  static auto* const source = ::RegisterEventSourceW(nullptr, L"plimsoll");
   const std::wstring text = widen(line).substr(0, longest_string);
   const wchar_t* strings = text.c_str();
   ::ReportEventW(source, types[static_cast<std::size_t>(severity)], 0, 1, nullptr, 1, 0, &strings,

@@ -40,6 +40,7 @@ std::vector<GroupMask> job_affinity() {
       "QueryInformationJobObject");
   groups.resize(size / sizeof(GROUP_AFFINITY));
   std::vector<GroupMask> masks;
+  masks.reserve(groups.size());
   for (const GROUP_AFFINITY& each : groups) masks.push_back({each.Group, each.Mask});
   return masks;
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 // ntdll has exported it since Windows 7, and no header declares it.
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" NTSTATUS NTAPI NtQuerySystemInformationEx(SYSTEM_INFORMATION_CLASS, void* query,
                                                      ULONG query_size, void* answer,
                                                      ULONG answer_size, ULONG* written);

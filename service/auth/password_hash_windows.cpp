@@ -32,8 +32,10 @@ std::string apr1_digest(const std::string& password, const std::string& salt) {
   }
   std::string digest = md5(seed);
   for (int round = 0; round < 1000; ++round) {
-    const std::string middle = (round % 3 != 0 ? salt : "") + (round % 7 != 0 ? password : "");
-    digest = md5(round % 2 == 1 ? password + middle + digest : digest + middle + password);
+    std::string text = round % 2 == 1 ? password : digest;
+    if (round % 3 != 0) text += salt;
+    if (round % 7 != 0) text += password;
+    digest = md5(text.append(round % 2 == 1 ? digest : password));
   }
   return digest;
 }
