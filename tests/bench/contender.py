@@ -75,6 +75,15 @@ class Contender:
                     times[index].append(self.cpu_seconds() - cpu - idle)
         return [(statistics.median(each), size) for each, size in zip(times, sizes, strict=True)]
 
+    def cost_back_to_back(self, target, count=500):
+        """The mean CPU time of a request with no pause. Each has a query that no cache has seen."""
+        with contextlib.closing(self.connect()) as connection:
+            read_all(connection, "/healthz")
+            cpu = self.cpu_seconds()
+            for index in range(count):
+                read_all(connection, f"{target}?afresh={index}")
+            return (self.cpu_seconds() - cpu) / count
+
     def requests_per_cpu_second(self, target, seconds=3):
         cpu = self.cpu_seconds()
         url = f"http://127.0.0.1:{self.port}{target}"

@@ -69,4 +69,7 @@ def kubelet(plimsoll):
         for tls in (False, True):
             with Contender(plimsoll, write_scenario(folder, 110), tls=tls) as server:
                 costs = server.costs(KUBELET_REQUESTS, repeats=9)
-            report.row("TLS" if tls else "HTTP", *(report.milliseconds(cpu) for cpu, _ in costs))
+                warm = [server.cost_back_to_back(target) for target, _ in KUBELET_REQUESTS]
+            scheme = "TLS" if tls else "HTTP"
+            report.row(f"{scheme}, back to back", *map(report.milliseconds, warm))
+            report.row(f"{scheme}, after a pause", *(report.milliseconds(cpu) for cpu, _ in costs))

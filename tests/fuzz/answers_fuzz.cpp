@@ -24,7 +24,10 @@ namespace json = boost::json;
 using namespace std::chrono_literals;
 using machine::DocumentNode;
 
-std::string id() { return std::string(64, 'a'); }
+std::string id() {
+  std::string digits(64, 'a');
+  return digits;
+}
 
 machine::HostSettings host_settings() {
   return {.root = scratch(),

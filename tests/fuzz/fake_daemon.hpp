@@ -19,7 +19,7 @@ class FakeDaemon {
   explicit FakeDaemon(const std::string& path) {
     sockaddr_un address{.sun_family = AF_UNIX};
     path.copy(std::data(address.sun_path), sizeof address.sun_path - 1);
-    const auto* const generic = static_cast<const sockaddr*>(static_cast<const void*>(&address));
+    const auto* const generic = reinterpret_cast<const sockaddr*>(&address);
     require(
         ::bind(listener_.get(), generic, sizeof address) == 0 && ::listen(listener_.get(), 1) == 0,
         "the fake daemon listens", path);
