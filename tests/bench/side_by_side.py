@@ -90,6 +90,7 @@ def containers(plimsoll, cadvisor, count, history):
     with Cgroup() as node, contextlib.ExitStack() as stack:
         for index in range(count):
             node.child(f"load/c{index}").spawn(WAKE_EACH_SECOND)
+        node.child("plimsoll")  # cAdvisor can fail to summarize a cgroup that is made as it runs
         theirs, their_cgroup = start_inside(node, "cadvisor", cadvisor, stack)
         ours, our_cgroup = start_inside(node, "plimsoll", plimsoll, stack)
         both = theirs, ours
