@@ -75,14 +75,24 @@ class Contender:
                     times[index].append(self.cpu_seconds() - cpu - idle)
         return [(statistics.median(each), size) for each, size in zip(times, sizes, strict=True)]
 
-    def cost_back_to_back(self, target, count=500):
-        """The mean CPU time of a request with no pause. Each has a query that no cache has seen."""
+    def children_cpu_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    def cost_back_to_back(self, target, seconds=1.0):
+        """The mean CPU time of a request with no pause, with that of programs run for it.
+
+        Each request has a query that no cache has seen.
+        """
         with contextlib.closing(self.connect()) as connection:
             read_all(connection, "/healthz")
-            cpu = self.cpu_seconds()
-            for index in range(count):
-                read_all(connection, f"{target}?afresh={index}")
-            return (self.cpu_seconds() - cpu) / count
+            before = self.cpu_seconds() + self.children_cpu_seconds()
+            count, started = 0, time.perf_counter()
+            while (elapsed := time.perf_counter() - started) < seconds:
+                count += 1
+                read_all(connection, f"{target}{'&' if '?' in target else '?'}afresh={count}")
+            spent = self.cpu_seconds() + self.children_cpu_seconds() - before
+            return (spent - self.idle_share * elapsed) / count
 
     def requests_per_cpu_second(self, target, seconds=3):
         cpu = self.cpu_seconds()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench import report
 from bench.contender import Contender
-from bench.side_by_side import GZIP, REQUESTS, first_answer
+from bench.side_by_side import GZIP, REQUESTS, SMALL_TARGETS, first_answer
 
 SIZES = (10, 100, 1_000, 10_000)
 KUBELET_REQUESTS = [("/metrics/resource", None), ("/stats/summary", None)]
@@ -43,7 +43,7 @@ def measure(plimsoll, scenario):
         "`show`": report.milliseconds(command_time(plimsoll, "show", scenario)),
         "`snapshot`": report.milliseconds(command_time(plimsoll, "snapshot", scenario)),
     }
-    requests = REQUESTS + KUBELET_REQUESTS + OWN_REQUESTS
+    requests = REQUESTS + [(each, None) for each in SMALL_TARGETS] + KUBELET_REQUESTS + OWN_REQUESTS
     costs = []
     for tls in (False, True):
         with Contender(plimsoll, scenario, tls=tls) as server:

@@ -21,13 +21,16 @@ REQUESTS = [
     ("/api/v2.0/stats?recursive=true&count=2", None),
     ("/api/v2.1/machinestats", None),
     ("/api/v1.3/containers/", None),
-    ("/api/v1.3/docker", None),
-    ("/api/v1.3/events?all_events=true&subcontainers=true&max_events=100", None),
-    ("/api/v2.0/ps", None),
-    ("/api/v2.0/storage", None),
-    ("/api/v2.0/attributes", None),
-    ("/api/v2.0/machine", None),
-    ("/validate/", None),
+]
+# One of these costs cAdvisor less than the noise of its sampling, so they are timed in bulk.
+SMALL_TARGETS = [
+    "/api/v1.3/docker",
+    "/api/v1.3/events?all_events=true&subcontainers=true&max_events=100",
+    "/api/v2.0/ps",
+    "/api/v2.0/storage",
+    "/api/v2.0/attributes",
+    "/api/v2.0/machine",
+    "/validate/",
 ]
 
 
@@ -86,7 +89,9 @@ def start_inside(node, name, program, stack):
     return stack.enter_context(Contender(program, wrapper=wrapper)), own
 
 
-def containers(plimsoll, cadvisor, count, history):
+@contextlib.contextmanager
+def loaded_node(plimsoll, cadvisor, count, history):
+    """Yields both servers, their cgroups, and the share of a core that each takes to sample."""
     with Cgroup() as node, contextlib.ExitStack() as stack:
         for index in range(count):
             node.child(f"load/c{index}").spawn(WAKE_EACH_SECOND)
@@ -102,8 +107,23 @@ def containers(plimsoll, cadvisor, count, history):
         shares = [
             (each.cpu_seconds() - cpu) / window for each, cpu in zip(both, before, strict=True)
         ]
+        # cAdvisor samples all the time, so that share is taken off. Plimsoll gets no such credit.
+        theirs.idle_share = shares[0]
+        yield both, (their_cgroup, our_cgroup), shares
+
+
+def small_answers(plimsoll, cadvisor):
+    with loaded_node(plimsoll, cadvisor, count=100, history=10) as (both, _, _):
+        report.comparison("100 containers, back to back")
+        for target in SMALL_TARGETS:
+            costs = [each.cost_back_to_back(target) for each in both]
+            report.compare(f"`{target}`", *costs, report.milliseconds)
+
+
+def containers(plimsoll, cadvisor, count, history):
+    with loaded_node(plimsoll, cadvisor, count, history) as (both, cgroups, shares):
         resident = [each.resident_bytes() for each in both]
-        kernel = kernel_bytes(their_cgroup), kernel_bytes(our_cgroup)
+        kernel = [kernel_bytes(each) for each in cgroups]
 
         report.comparison(f"{count:,} containers")
         report.compare("Sampling, share of a core", *shares, report.percent)
@@ -111,8 +131,6 @@ def containers(plimsoll, cadvisor, count, history):
         with_kernel = map(sum, zip(resident, kernel, strict=True))
         report.compare("The same, with the kernel's memory for it", *with_kernel, report.mebibytes)
 
-        # cAdvisor samples all the time, so that share is taken off. Plimsoll gets no such credit.
-        theirs.idle_share = shares[0]
         costs = [each.costs(REQUESTS) for each in both]
         after = [each.resident_bytes() for each in both]
         report.compare("Resident memory after the requests below", *after, report.mebibytes)
