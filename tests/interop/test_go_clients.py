@@ -61,7 +61,7 @@ def test_against_a_real_load(clients, serve, cgroup, tmp_path):
 def test_against_a_scenario(clients, serve, tmp_path):
     scenario = """
     machine: {cpu: 48, memory: 192Gi}
-    uptime: 25h
+    uptime: 2h  # within the age for which its creation event is kept
     containers:
       - name: /docker/web
         image: example.test/box:1.0

@@ -25,9 +25,9 @@ def meminfo(key):
 
 
 def series(text, name):
-    """The value of the first series of that name, and its time in seconds."""
-    value, milliseconds = re.search(rf"^{name}(?:{{.*}})? (\S+) (\d+)$", text, re.M).groups()
-    return float(value), int(milliseconds) / 1000
+    """The sum of the series of that name, one for each CPU, and their time in seconds."""
+    found = re.findall(rf"^{name}(?:{{.*}})? (\S+) (\d+)$", text, re.M)
+    return sum(float(value) for value, _ in found), int(found[0][1]) / 1000
 
 
 def test_the_machine_is_this_one(serve_windows):
