@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 
-from harness.cgroups import UNIFIED
 from harness.docker import container_id
 
 MEBIBYTE = 1 << 20
@@ -24,7 +23,7 @@ class LoadedNode:
         self.run = run
         run.mkdir(exist_ok=True)
         # Loads are set by quotas, which they must be able to reach on a busy machine.
-        cgroup.file("cpu.weight" if UNIFIED else "cpu.shares").write_text("10000")
+        cgroup.favour()
 
     @property
     def wrapper(self):

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 import yaml
 
+from harness import folders
 from harness.program import PROGRAM, REPOSITORY, run
 
 MANUAL = (REPOSITORY / "docs/capacity.md").read_text()
@@ -26,9 +27,7 @@ def host(tmp_path):
         "proc/cpuinfo": "".join(f"processor : {cpu}\n\n" for cpu in range(12)),
         "sys/devices/system/cpu/online": "0-11\n",
     }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        write(tmp_path / name, text)
+    folders.write(tmp_path, files)
     return f"--rootfs={tmp_path}"
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import reference
+from harness.folders import write
 from harness.program import eventually, run
 
 MACHINE = "/api/v2.0/machine"
@@ -19,12 +20,6 @@ def show(*flags):
     done = run("show", "--json", *flags)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
-
-
-def write(root, files):
-    for path, content in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(content)
 
 
 def output(*command):

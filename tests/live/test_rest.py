@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from harness.cgroups import UNIFIED
 from harness.program import eventually
 from harness.workloads import MEBIBYTE, LoadedNode, burner
 
@@ -52,9 +51,7 @@ def test_a_stream_tells_of_a_containers_life_and_the_history_keeps_it(server, no
         stream = connection.getresponse()
         job = node.cgroup.child("job")
         job.limit_memory(32 * MEBIBYTE)
-        no_swap = job.file("memory.swap.max" if UNIFIED else "memory.swappiness")
-        if no_swap.exists():
-            no_swap.write_text("0")
+        job.forbid_swap()
         events = [json.loads(stream.readline())]
 
         job.spawn(burner(200), stdout=subprocess.DEVNULL).wait(timeout=30)

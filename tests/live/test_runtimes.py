@@ -8,7 +8,8 @@ import subprocess
 
 import pytest
 
-from harness import exposition
+from harness import exposition, folders
+from harness.certificates import AUTHORITY, CLIENT, issue
 from harness.docker import MockDocker, container, container_id
 from harness.program import eventually
 
@@ -47,8 +48,7 @@ class Node:
         return self.folder / name.lstrip("/")
 
     def write(self, name, text):
-        self.path(name).parent.mkdir(parents=True, exist_ok=True)
-        self.path(name).write_text(text)
+        folders.write(self.folder, {name: text})
 
     def add_cgroup(self, name):
         self.write(f"/sys/fs/cgroup{name}/cpu.stat", "usage_usec 2000000\n")
@@ -151,20 +151,17 @@ def test_docker_over_tcp(serve, node):
 
 @pytest.mark.parametrize(
     ("address", "authority", "trusted"),
-    [("127.0.0.1", "daemon", True), ("127.0.0.2", "daemon", False), ("127.0.0.1", "client", False)],
+    [("127.0.0.1", "own", True), ("127.0.0.2", "own", False), ("127.0.0.1", "foreign", False)],
 )
 def test_docker_over_tls(serve, node, tmp_path, address, authority, trusted):
-    for name in ("daemon", "client"):
-        command = (
-            "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
-            f" -subj /CN={name} -addext subjectAltName=IP:{address} -keyout {name}.key -out {name}"
-        )
-        subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=tmp_path / "client")
-    context.load_cert_chain(tmp_path / "daemon", tmp_path / "daemon.key")
+    issuers = {name: issue(tmp_path, name, AUTHORITY) for name in ("own", "foreign")}
+    daemon = issue(tmp_path, "daemon", [f"subjectAltName=IP:{address}"], issuers[authority])
+    client = issue(tmp_path, "client", CLIENT, issuers["own"])
+    files = {"ca": issuers["own"].certificate, "cert": client.certificate, "key": client.key}
+    flags = [f"--docker-tls-{flag}={file}" for flag, file in files.items()]
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=files["ca"])
+    context.load_cert_chain(daemon.certificate, daemon.key)
     context.verify_mode = ssl.CERT_REQUIRED
-    files = {"ca": authority, "cert": "client", "key": "client.key"}
-    flags = [f"--docker-tls-{flag}={tmp_path / file}" for flag, file in files.items()]
     cgroup = node.add_cgroup(f"/docker/{WEB}")
     with MockDocker([container("web")], tls=context) as docker:
         server = serve(*node.flags, docker.flag, "--docker-tls", *flags)
