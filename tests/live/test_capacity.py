@@ -98,3 +98,16 @@ def test_the_manuals_kind_recipe_writes_the_patch(host, tmp_path):
     (patch,) = yaml.safe_load((tmp_path / "kind.yaml").read_text())["kubeadmConfigPatches"]
     assert yaml.safe_load(patch)["systemReserved"] == {"cpu": "10", "memory": "30Gi"}
     assert patch in MANUAL
+
+
+def test_the_kubelets_map_flags_add_up_and_its_storage_switch_is_read(serve, tmp_path):
+    (tmp_path / "node.yaml").write_text("machine: {cpu: 4, memory: 4Gi}")
+    (tmp_path / "kubelet.yaml").write_text("localStorageCapacityIsolation: false")
+    server = serve(
+        f"--scenario={tmp_path}/node.yaml",
+        f"--kubelet_config={tmp_path}/kubelet.yaml",
+        *["--kube-reserved=cpu=1", "--kube-reserved=memory=1Gi", "--eviction-hard="],
+    )
+    allocatable = server.json("/capacity")["allocatable"]
+    assert (allocatable["cpu"], allocatable["memory"]) == ("3", "3Gi")
+    assert "ephemeral-storage" not in allocatable

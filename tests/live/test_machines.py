@@ -160,3 +160,10 @@ def test_providers_tells_who_set_what_and_what_was_unreadable(small_root, serve)
     ]
     assert answer["hardware"]["memory_capacity"] == 1024 * 1024
     assert set(answer["usage"]) == {"source", "problems", "runtimes"}
+
+
+def test_under_lxcfs_the_numa_nodes_share_the_memory_that_meminfo_shows(recorded_node, tmp_path):
+    root = shutil.copytree(recorded_node / "rootfs", tmp_path / "root", symlinks=True)
+    (root / "proc/meminfo").write_text("MemTotal: 524288 kB\n")
+    machine = show(f"--rootfs={root}")
+    assert sum(node["memory"] for node in machine["topology"]) == 512 << 20

@@ -86,6 +86,22 @@ def test_a_slip_stops_the_start_with_the_manuals_message(file, text):
     assert result.stderr[result.stderr.index(file.name) :] in MANUAL
 
 
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("mem: 4Gi", 'did you mean "memory"?'),
+        ("pods: 50", "the keys are cpu, memory"),
+        (
+            "{num_cores: 2, topology: [{node_id: 0, cores: [{thread_ids: [0]}]}]}",
+            "leave out topology",
+        ),
+    ],
+)
+def test_a_slip_in_an_override_gets_advice_that_fits(file, text, said):
+    file.write_text(text)
+    assert said in run("show", f"--override_file={file}").stderr
+
+
 def test_a_missing_file_stops_the_start(file):
     result = run("--port=0", f"--override_file={file}")
     assert result.returncode != 0

@@ -1,10 +1,6 @@
-"""Flags, commands and health, through the real program."""
+"""Flags and `show`, through the real program."""
 
-import json
 import re
-import shutil
-
-import pytest
 
 from harness.program import REPOSITORY, run
 
@@ -48,55 +44,5 @@ def test_show_puts_capacity_reserved_and_allocatable_side_by_side(tmp_path):
     assert "3 CPUs" in result.stdout
 
 
-def test_the_kubelets_map_flags_add_up_and_its_storage_switch_is_read(serve, tmp_path):
-    (tmp_path / "node.yaml").write_text("machine: {cpu: 4, memory: 4Gi}")
-    (tmp_path / "kubelet.yaml").write_text("localStorageCapacityIsolation: false")
-    server = serve(
-        f"--scenario={tmp_path}/node.yaml",
-        f"--kubelet_config={tmp_path}/kubelet.yaml",
-        *["--kube-reserved=cpu=1", "--kube-reserved=memory=1Gi", "--eviction-hard="],
-    )
-    allocatable = server.json("/capacity")["allocatable"]
-    assert (allocatable["cpu"], allocatable["memory"]) == ("3", "3Gi")
-    assert "ephemeral-storage" not in allocatable
-
-
 def test_with_no_history_the_newest_sample_is_still_served(serve):
     assert len(serve("--storage_duration=0").json("/api/v2.0/stats")["/"]) == 1
-
-
-def test_under_lxcfs_the_numa_nodes_share_the_memory_that_meminfo_shows(recorded_node, tmp_path):
-    root = shutil.copytree(recorded_node / "rootfs", tmp_path / "root", symlinks=True)
-    (root / "proc/meminfo").write_text("MemTotal: 524288 kB\n")
-    machine = json.loads(run("show", "--json", f"--rootfs={root}").stdout)
-    assert sum(node["memory"] for node in machine["topology"]) == 512 << 20
-
-
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        ("mem: 4Gi", 'did you mean "memory"?'),
-        ("pods: 50", "the keys are cpu, memory"),
-        (
-            "{num_cores: 2, topology: [{node_id: 0, cores: [{thread_ids: [0]}]}]}",
-            "leave out topology",
-        ),
-    ],
-)
-def test_a_slip_in_an_override_gets_advice_that_fits(tmp_path, text, said):
-    (tmp_path / "node.yaml").write_text(text)
-    assert said in run("show", f"--override_file={tmp_path}/node.yaml").stderr
-
-
-def test_a_snapshot_of_a_guarded_server_keeps_a_fractional_limit(serve, tmp_path):
-    (tmp_path / "node.json").write_text('{"$schema": "x", "machine": {"cpu": "2500m"}}')
-    (tmp_path / "token").write_text("sesame\n")
-    (tmp_path / "users").write_text("ada:{SHA}5en6G6MezRroT3XKqkdPOmY/BfQ=\n")  # "secret"
-    guards = [f"--token_file={tmp_path}/token", f"--http_auth_file={tmp_path}/users"]
-    url = serve(f"--scenario={tmp_path}/node.json", "--tls_self_signed", *guards).url
-    assert "401" in run("snapshot", "--insecure", f"--from={url}").stderr
-    with_password = [f"--from={url.replace('://', '://ada:secret@')}"]
-    for flags in (with_password, [f"--from={url}", f"--bearer={tmp_path}/token"]):
-        assert "certificate" in run("snapshot", *flags).stderr
-        (tmp_path / "copy.yaml").write_text(run("snapshot", "--insecure", *flags).stdout)
-        assert "2500m" in run("show", f"--scenario={tmp_path}/copy.yaml").stdout

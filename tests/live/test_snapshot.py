@@ -152,3 +152,17 @@ def test_a_server_that_is_no_cadvisor(machine):
         result = run("snapshot", "--from", url)
     assert (result.returncode, result.stdout) == (1, "")
     assert "/api/v2.0/machine" in result.stderr
+
+
+def test_a_snapshot_of_a_guarded_server_keeps_a_fractional_limit(serve, tmp_path):
+    (tmp_path / "node.json").write_text('{"$schema": "x", "machine": {"cpu": "2500m"}}')
+    (tmp_path / "token").write_text("sesame\n")
+    (tmp_path / "users").write_text("ada:{SHA}5en6G6MezRroT3XKqkdPOmY/BfQ=\n")  # "secret"
+    guards = [f"--token_file={tmp_path}/token", f"--http_auth_file={tmp_path}/users"]
+    url = serve(f"--scenario={tmp_path}/node.json", "--tls_self_signed", *guards).url
+    assert "401" in run("snapshot", "--insecure", f"--from={url}").stderr
+    with_password = [f"--from={url.replace('://', '://ada:secret@')}"]
+    for flags in (with_password, [f"--from={url}", f"--bearer={tmp_path}/token"]):
+        assert "certificate" in run("snapshot", *flags).stderr
+        (tmp_path / "copy.yaml").write_text(run("snapshot", "--insecure", *flags).stdout)
+        assert "2500m" in run("show", f"--scenario={tmp_path}/copy.yaml").stdout

@@ -1,3 +1,5 @@
+"""Serving over TLS: versions, certificates and their rotation."""
+
 import shutil
 import ssl
 import subprocess
