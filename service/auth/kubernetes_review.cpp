@@ -15,6 +15,7 @@ namespace plimsoll::service {
 namespace {
 
 namespace json = boost::json;
+using Exchange = KubernetesReview::Exchange;
 
 constexpr std::chrono::seconds review_deadline{4};
 
@@ -55,7 +56,8 @@ constexpr ReviewKind access_review{"authorization.k8s.io/v1", "SubjectAccessRevi
                                    "subjectaccessreviews"};
 
 // Returns the review's status. No error repeats the answer, which holds the token.
-json::object submit(const ApiServer& server, const ReviewKind& review, const json::object& spec) {
+json::object submit(const Exchange& exchange, const ApiServer& server, const ReviewKind& review,
+                    const json::object& spec) {
   platform::HttpRequest request{
       .method = "POST",
       .url = fmt::format("{}/apis/{}/{}", server.url, review.version, review.collection),
@@ -68,7 +70,7 @@ json::object submit(const ApiServer& server, const ReviewKind& review, const jso
   if (!server.token.empty())
     request.headers.emplace_back("Authorization", "Bearer " + server.token);
 
-  const platform::HttpResponse response = platform::exchange(request);
+  const platform::HttpResponse response = exchange(request);
   if (response.status / 100 != 2) {
     throw std::runtime_error(fmt::format("it answered {} to our request to create {}",
                                          response.status, review.collection));
@@ -82,8 +84,8 @@ json::object submit(const ApiServer& server, const ReviewKind& review, const jso
   return status->get_object();
 }
 
-Verdict review(const ApiServer& server, const Access& access) {
-  json::object identity = submit(server, token_review, {{"token", access.token}});
+Verdict review(const Exchange& exchange, const ApiServer& server, const Access& access) {
+  json::object identity = submit(exchange, server, token_review, {{"token", access.token}});
   if (identity["authenticated"] != true) return Verdict::unauthenticated;
   json::object* user = identity["user"].if_object();
   if (user == nullptr) throw std::runtime_error("its TokenReview names no user");
@@ -98,18 +100,20 @@ Verdict review(const ApiServer& server, const Access& access) {
                                 {"resource", "nodes"},
                                 {"subresource", access.subresource},
                                 {"name", access.node_name}};
-  return submit(server, access_review, spec)["allowed"] == true ? Verdict::admitted
-                                                                : Verdict::forbidden;
+  json::object decision = submit(exchange, server, access_review, spec);
+  return decision["allowed"] == true ? Verdict::admitted : Verdict::forbidden;
 }
 
 }  // namespace
 
-KubernetesReview::KubernetesReview(const std::string& kubeconfig, std::string node_name)
+KubernetesReview::KubernetesReview(const std::string& kubeconfig, std::string node_name,
+                                   Exchange exchange)
     : locate_([kubeconfig] {
         return kubeconfig.empty() ? api_server_in_cluster()
                                   : api_server_from_kubeconfig(kubeconfig);
       }),
-      node_name_(std::move(node_name)) {
+      node_name_(std::move(node_name)),
+      exchange_(std::move(exchange)) {
   // A review may still be running when the process exits, so OpenSSL must not be torn down.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   locate_();
@@ -122,9 +126,9 @@ Ruling KubernetesReview::rule(std::string_view token, std::string_view method,
   Access access{std::string(token), std::string(verb_for(method)),
                 std::string(subresource_for(path)), node_name_};
   const Fingerprint key = fingerprint({token, access.verb, access.subresource});
-  return cache_->rule(key, [locate = locate_, access = std::move(access)] {
+  return cache_->rule(key, [exchange = exchange_, locate = locate_, access = std::move(access)] {
     try {
-      return review(locate(), access);
+      return review(exchange, locate(), access);
     } catch (const std::runtime_error& error) {
       platform::log_warning_once(
           fmt::format("cannot ask the Kubernetes API server: {}", error.what()));

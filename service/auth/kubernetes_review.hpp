@@ -10,14 +10,18 @@ namespace plimsoll::service {
 // Asks the API server whose a token is and whether they may do this to the node, as a kubelet does.
 class KubernetesReview {
  public:
+  using Exchange = std::function<platform::HttpResponse(const platform::HttpRequest&)>;
+
   // Throws std::runtime_error if the settings cannot be read. The API server need not be up.
-  KubernetesReview(const std::string& kubeconfig, std::string node_name);
+  KubernetesReview(const std::string& kubeconfig, std::string node_name,
+                   Exchange exchange = platform::exchange);
 
   Ruling rule(std::string_view token, std::string_view method, std::string_view path) const;
 
  private:
   std::function<ApiServer()> locate_;  // called for each review, since credentials rotate
   std::string node_name_;
+  Exchange exchange_;
   std::shared_ptr<VerdictCache> cache_ = std::make_shared<VerdictCache>();
 };
 

@@ -1,5 +1,5 @@
-// What other programs answer or leave on disk: container runtimes, and the server behind a
-// snapshot.
+// What other programs answer or leave on disk: container runtimes, the Kubernetes API server, and
+// the server behind a snapshot.
 
 #include <boost/json.hpp>
 #include <fmt/format.h>
@@ -12,7 +12,9 @@
 #include "machine/runtimes/containerd.hpp"
 #include "machine/runtimes/crio.hpp"
 #include "machine/runtimes/docker.hpp"
+#include "machine/runtimes/pod_logs.hpp"
 #include "platform/text.hpp"
+#include "service/auth/kubernetes_review.hpp"
 #include "tests/fuzz/fake_daemon.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/served_node.hpp"
@@ -67,6 +69,35 @@ Parser state_on_disk(Make make, std::vector<std::string> files) {
     }
     inquire(*make(host_settings()), text);
   });
+}
+
+// A line with the name of the container's link, up to its id, and then one for each of its logs.
+void pod_logs(std::string_view text) {
+  if (text.find_first_of(std::string_view("/\0", 2)) != std::string_view::npos) return;
+  std::string_view lines = text;
+  scratch().write(fmt::format("/var/log/containers/{}-{}.log", platform::take_line(lines), id()),
+                  "");
+  for (const std::string& log : platform::split_list(lines, '\n')) {
+    scratch().write("/var/log/pods/n_p_1/c/" + log, "");
+  }
+  inquire(*machine::make_pod_logs(host_settings()), text);
+  scratch().remove("/var/log");
+}
+
+// A line for the answer to the TokenReview, and one for that to the SubjectAccessReview.
+void reviews(std::string_view text) {
+  const std::string kubeconfig = file_with(R"({current-context: a,
+      contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: a}}]})");
+  int approvals = 0;
+  const service::KubernetesReview review(
+      kubeconfig, "node", [&](const platform::HttpRequest& request) {
+        require(json::parse(request.body).is_object(), "a review is JSON", request.body);
+        const std::string answer(platform::take_line(text));
+        if (answer.find("true") != std::string::npos) ++approvals;
+        return platform::HttpResponse{201, answer};
+      });
+  const service::Verdict verdict = review.rule("token", "GET", "/metrics").slow_check();
+  require(verdict != service::Verdict::admitted || approvals == 2, "admission takes two approvals");
 }
 
 DocumentNode read_back(const std::string& yaml) {
@@ -125,6 +156,8 @@ Parsers parsers() {
                       "/proc/7/mountinfo"})},
       {"crio", state_on_disk(machine::make_crio, {userdata + "config.json", userdata + "pidfile",
                                                   userdata + "state.json"})},
+      {"pod logs", pod_logs},
+      {"reviews", reviews},
       {"snapshot", may_throw<std::runtime_error>(snapshot)},
       {"yaml", yaml},
   };

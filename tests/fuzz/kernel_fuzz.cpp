@@ -81,17 +81,18 @@ void read_mounts(const HostSettings& settings, ServedNode& node) {
 
 // A file goes to each reader that has the start of its path.
 constexpr auto readers = std::to_array<std::pair<std::string_view, Reader>>({
-    {"/etc/os-release", read_hardware}, {"/etc/passwd", read_processes},
-    {"/proc/1/cgroup", read_processes}, {"/proc/1/limits", read_cgroup},
-    {"/proc/1/mountinfo", read_mounts}, {"/proc/1/net/", read_cgroup},
-    {"/proc/1/schedstat", read_cgroup}, {"/proc/1/stat", read_processes},
-    {"/proc/1/task/", read_cgroup},     {"/proc/cpuinfo", read_hardware},
-    {"/proc/diskstats", read_cgroup},   {"/proc/loadavg", read_system},
-    {"/proc/meminfo", read_hardware},   {"/proc/meminfo", read_system},
-    {"/proc/stat", read_hardware},      {"/proc/stat", read_system},
-    {"/proc/vmstat", read_system},      {"/sys/block/", read_hardware},
-    {"/sys/class/", read_hardware},     {"/sys/devices/", read_hardware},
-    {"/sys/fs/cgroup/", read_cgroup},   {"/sys/kernel/", read_hardware},
+    {"/etc/hostname", read_hardware}, {"/etc/os-release", read_hardware},
+    {"/etc/passwd", read_processes},  {"/proc/1/cgroup", read_processes},
+    {"/proc/1/limits", read_cgroup},  {"/proc/1/mountinfo", read_mounts},
+    {"/proc/1/net/", read_cgroup},    {"/proc/1/schedstat", read_cgroup},
+    {"/proc/1/stat", read_processes}, {"/proc/1/task/", read_cgroup},
+    {"/proc/cpuinfo", read_hardware}, {"/proc/diskstats", read_cgroup},
+    {"/proc/loadavg", read_system},   {"/proc/meminfo", read_hardware},
+    {"/proc/meminfo", read_system},   {"/proc/stat", read_hardware},
+    {"/proc/stat", read_system},      {"/proc/vmstat", read_system},
+    {"/sys/block/", read_hardware},   {"/sys/class/", read_hardware},
+    {"/sys/devices/", read_hardware}, {"/sys/fs/cgroup/", read_cgroup},
+    {"/sys/kernel/", read_hardware},
 });
 
 // `name` is a path, which for the machine with cgroup v1 starts with /v1.

@@ -7,10 +7,18 @@
 #include "platform/text.hpp"
 #include "service/assembly.hpp"
 #include "service/auth/guard.hpp"
+#include "service/auth/password_hash.hpp"
 #include "service/server/request_reader.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/scenario_options.hpp"
 #include "tests/fuzz/served_node.hpp"
+
+namespace plimsoll::service {
+
+// Windows' password_matches, as CMakeLists.txt renames it.
+bool password_matches_on_windows(const std::string& password, const std::string& hash);
+
+}  // namespace plimsoll::service
 
 namespace plimsoll::fuzz {
 namespace {
@@ -100,6 +108,16 @@ Parser credentials(std::string service::AuthSettings::* file) {
   };
 }
 
+// A line with a password, and then a hash of a kind that we take apart ourselves on Windows.
+void password_hash(std::string_view text) {
+  const std::string password(take_line(text));
+  const std::string hash(text.substr(0, text.find('\0')));
+  if (!hash.starts_with("$apr1$") && !hash.starts_with("{SHA}")) return;
+  require(service::password_matches_on_windows(password, hash) ||
+              !service::password_matches(password, hash),
+          "what APR admits is admitted on Windows", hash);
+}
+
 }  // namespace
 
 Parsers parsers() {
@@ -110,6 +128,7 @@ Parsers parsers() {
       {"control", control},
       {"tokens", credentials(&service::AuthSettings::token_file)},
       {"passwords", credentials(&service::AuthSettings::password_file)},
+      {"hash", password_hash},
   };
 }
 
