@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.cgroups import BUSY_LOOP, UNIFIED
+from harness.cgroups import BUSY_LOOP, MOUNT, UNIFIED
+from harness.folders import write
 from harness.program import PROGRAM, eventually
 
 MIB = 1 << 20
@@ -102,26 +103,26 @@ def test_an_oom_kill_makes_one_event_and_outlives_its_cgroup(cgroup, serve):
     assert line.split("} ")[1].split()[0] == "1"
 
 
-def test_a_kill_and_a_removal_between_two_rounds(cgroup, serve):
-    victim = cgroup.child("victim")
-    name = victim.name("memory")
-    if not UNIFIED and not Path("/sys/fs/cgroup/memory/release_agent").exists():
-        pytest.skip("under cgroup v1, only a machine's own root tells of such a kill")
-    server = serve("--housekeeping_interval=1h")
+def as_v1_machine(cgroup, folder):
+    """A wrapper under which `cgroup` is the only one, at /pod, on what passes for a whole machine.
 
-    def is_told():
-        server.json("/api/v2.0/stats?max_age=0s&count=1")
-        return name in events(server, "oom_kill")
+    Under cgroup v1, only a root with a release agent may take the machine's kills for its own.
+    """
+    write(folder, {"memory/release_agent": ""})
+    (folder / "memory/pod").mkdir()
+    script = f'mount --bind "$1" "$0/memory/pod"; mount --rbind "$0" {MOUNT}; shift; exec "$@"'
+    return ["unshare", "-m", "sh", "-ec", script, folder, cgroup.file("memory").parent]
 
-    # Another cgroup that goes at the same moment leaves the victim in doubt.
-    for _ in range(5):
-        be_oom_killed(victim)
-        victim.remove()
-        if is_told():
-            return
-        victim = cgroup.child("victim")
-        is_told()
-    pytest.fail("no event")
+
+def test_a_kill_and_a_removal_between_two_rounds(cgroup, serve, tmp_path):
+    victim = cgroup.child("pod/victim")
+    # Any other cgroup that the server saw go in the same round would leave the victim in doubt.
+    wrapper = cgroup.as_root() if UNIFIED else as_v1_machine(cgroup.child("pod"), tmp_path)
+    server = serve("--housekeeping_interval=1h", wrapper=wrapper)
+    be_oom_killed(victim)
+    victim.remove()
+    eventually(lambda: events(server, "deletion"))
+    assert set(events(server, "oom_kill")) == {"/pod/victim"}
 
 
 def test_it_needs_no_root(cgroup, serve):
