@@ -5,6 +5,7 @@ import pytest
 from harness import reference
 from harness.cgroups import Cgroup
 from harness.program import SANITIZED, Server
+from harness.runtimes import FolderNode
 
 
 def pytest_runtest_setup(item):
@@ -36,3 +37,9 @@ def serve(request):
 def recorded_node(request, tmp_path_factory):
     """The folder of a recorded node: rootfs/, and what cadvisor/, kubelet/ and docker/ answered."""
     return reference.unpack("nodes", request.param, tmp_path_factory.mktemp("node"))
+
+
+@pytest.fixture
+def node(tmp_path_factory):
+    """A machine in a folder, with no containers yet."""
+    return FolderNode(tmp_path_factory.mktemp("node"))  # short, as a socket's path must be

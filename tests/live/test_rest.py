@@ -11,18 +11,18 @@ from harness.workloads import MEBIBYTE, LoadedNode, burner
 
 
 @pytest.fixture
-def node(cgroup, tmp_path):
+def loaded(cgroup, tmp_path):
     return LoadedNode(cgroup, tmp_path / "run")
 
 
 @pytest.fixture
-def server(serve, node):
-    return serve("--housekeeping_interval=200ms", wrapper=node.wrapper)
+def server(serve, loaded):
+    return serve("--housekeeping_interval=200ms", wrapper=loaded.wrapper)
 
 
-def test_ps_lists_a_containers_own_processes(server, node):
-    sleeper = node.cgroup.child("job").spawn(["sleep", "1000"])
-    node.cgroup.child("job/below").spawn(["sleep", "1000"])
+def test_ps_lists_a_containers_own_processes(server, loaded):
+    sleeper = loaded.cgroup.child("job").spawn(["sleep", "1000"])
+    loaded.cgroup.child("job/below").spawn(["sleep", "1000"])
 
     def asleep():
         listed = server.json("/api/v2.0/ps/job")
@@ -35,8 +35,8 @@ def test_ps_lists_a_containers_own_processes(server, node):
     assert everything[sleeper.pid]["fd_count"] >= 3
 
 
-def test_max_age_does_not_wait_for_the_next_round(serve, node):
-    server = serve("--housekeeping_interval=1h", wrapper=node.wrapper)
+def test_max_age_does_not_wait_for_the_next_round(serve, loaded):
+    server = serve("--housekeeping_interval=1h", wrapper=loaded.wrapper)
     first = server.json("/api/v2.1/machinestats")
     assert server.json("/api/v2.1/machinestats?max_age=1h") == first
     fresh = server.json("/api/v2.1/machinestats?max_age=0")
@@ -44,12 +44,12 @@ def test_max_age_does_not_wait_for_the_next_round(serve, node):
     assert fresh[-1]["cpu"]["usage"]["total"] > first[-1]["cpu"]["usage"]["total"]
 
 
-def test_a_stream_tells_of_a_containers_life_and_the_history_keeps_it(server, node):
+def test_a_stream_tells_of_a_containers_life_and_the_history_keeps_it(server, loaded):
     target = "/api/v1.3/events/job?all_events=true"
     with contextlib.closing(server.connect()) as connection:
         connection.request("GET", f"{target}&stream=true")
         stream = connection.getresponse()
-        job = node.cgroup.child("job")
+        job = loaded.cgroup.child("job")
         job.limit_memory(32 * MEBIBYTE)
         job.forbid_swap()
         events = [json.loads(stream.readline())]
