@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "api/completed.hpp"
 #include "api/prometheus/decimal.hpp"
 #include "api/prometheus/routes.hpp"
 #include "tests/support/exposition.hpp"
@@ -34,12 +35,7 @@ struct Metrics : FakeNode {
   }
 
   // Read after the router is gone, as a response must own all that it needs.
-  Exposition scrape() {
-    const api::Response response = respond();
-    std::string body = *response.text;
-    for (bool more = response.rest != nullptr; more;) more = response.rest(body) == api::Flow::more;
-    return Exposition(body);
-  }
+  Exposition scrape() { return Exposition(*api::completed(respond()).text); }
 };
 
 template <class Field>

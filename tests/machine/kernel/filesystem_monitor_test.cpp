@@ -4,22 +4,17 @@
 
 #include <atomic>
 #include <future>
-#include <thread>
 
 #include "machine/kernel/space_probe.hpp"
+#include "tests/support/eventually.hpp"
 #include "tests/support/temporary_root.hpp"
 
 namespace plimsoll::machine {
 namespace {
 
 using namespace std::chrono_literals;
+using tests::eventually;
 using Names = std::vector<std::string>;
-
-template <class Condition>
-bool eventually(const Condition& holds) {
-  for (int tries = 0; tries < 2000 && !holds(); ++tries) std::this_thread::sleep_for(10ms);
-  return holds();
-}
 
 std::vector<MeasuredFilesystem> measured(const platform::Root& root) {
   FilesystemMonitor monitor(root);

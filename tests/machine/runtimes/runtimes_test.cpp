@@ -2,26 +2,20 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include <thread>
-
 #include "machine/runtimes/cgroup_names.hpp"
 #include "machine/runtimes/document.hpp"
 #include "machine/runtimes/registry.hpp"
+#include "tests/support/eventually.hpp"
 #include "tests/support/temporary_root.hpp"
 
 using namespace plimsoll::machine;
 using namespace std::chrono_literals;
+using plimsoll::tests::eventually;
 
 namespace {
 
 const std::string id(64, 'a');
 const std::string other_id(64, 'b');
-
-template <class Probe>
-bool eventually(const Probe& probe) {
-  for (int attempt = 0; attempt < 1500 && !probe(); ++attempt) std::this_thread::sleep_for(10ms);
-  return probe();
-}
 
 struct Node {
   plimsoll::tests::TemporaryRoot root;

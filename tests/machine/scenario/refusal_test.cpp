@@ -2,17 +2,14 @@
 #include <fmt/format.h>
 
 #include "machine/scenario/scenario.hpp"
+#include "tests/support/error_text.hpp"
 
 namespace plimsoll::machine {
 namespace {
 
 void check_refused(const std::string& text, std::string_view expected) {
-  std::string error = "nothing";
-  try {
-    read_scenario(DocumentNode::parse(text, "node.yaml"), {});
-  } catch (const DocumentError& refusal) {
-    error = refusal.what();
-  }
+  const std::string error =
+      tests::error_text([&] { read_scenario(DocumentNode::parse(text, "node.yaml"), {}); });
   BOOST_TEST((error.starts_with("node.yaml") && error.find(expected) != std::string::npos),
              text << " gave " << error);
 }
