@@ -23,9 +23,11 @@ install(DIRECTORY docs openapi DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT man
 
 # The same program with the C library linked in too, so that it runs on any distribution.
 if(PLIMSOLL_STATIC AND NOT WIN32)
-  add_executable(plimsoll_portable EXCLUDE_FROM_ALL service/main_linux.cpp)
+  add_executable(plimsoll_portable EXCLUDE_FROM_ALL service/main_linux.cpp
+                 ${CMAKE_CURRENT_LIST_DIR}/static_name_lookup.cpp)
   target_link_libraries(plimsoll_portable PRIVATE plimsoll_service)
-  set_target_properties(plimsoll_portable PROPERTIES LINK_OPTIONS "-static-pie;-s;LINKER:--gc-sections,-z,relro,-z,now"
+  set_target_properties(plimsoll_portable PROPERTIES
+                        LINK_OPTIONS "-static-pie;-s;LINKER:--gc-sections,-z,relro,-z,now"
                         OUTPUT_NAME plimsoll RUNTIME_OUTPUT_DIRECTORY portable)
   install(TARGETS plimsoll_portable COMPONENT portable EXCLUDE_FROM_ALL)
   list(APPEND CPACK_GENERATOR TGZ)
