@@ -2,14 +2,13 @@
 
 import json
 import platform
-import shutil
-import subprocess
 
 import pytest
 
 from harness import exposition
 from harness.guest import Guest
 from harness.program import eventually
+from interop.debian import need_packages
 
 MEBIBYTE = 1 << 20
 IMAGE = "example.test/box:1.0"
@@ -71,9 +70,7 @@ class Watcher:
 def guest(tmp_path_factory):
     if platform.machine() != "x86_64":
         pytest.skip("the guest runs this machine's build of the program, and is x86-64")
-    if not shutil.which("qemu-system-x86_64"):
-        install = ["apt-get", "install", "-y", "--no-install-recommends", "qemu-system-x86"]
-        subprocess.run(install, check=True)
+    need_packages("e2fsprogs", "qemu-system-x86")
     with Guest(tmp_path_factory.mktemp("guest")) as booted:
         yield booted
 

@@ -1,7 +1,6 @@
 """A real Prometheus scrapes Plimsoll, and the usual dashboard queries return the load."""
 
 import json
-import shutil
 import subprocess
 import sys
 import urllib.parse
@@ -13,6 +12,7 @@ from harness import docker
 from harness.daemons import daemon, free_port
 from harness.program import eventually
 from harness.workloads import MEBIBYTE, LoadedNode
+from interop.debian import need_packages
 
 # A megabyte a second, over a network namespace's own loopback device. That is renamed, since "lo"
 # is never reported.
@@ -41,9 +41,7 @@ AWKWARD = 'say "hi"\n\\ back, café'
 
 @pytest.fixture(scope="module", autouse=True)
 def programs():
-    if not (shutil.which("promtool") and shutil.which("ip")):
-        install = ["apt-get", "install", "-y", "--no-install-recommends", "prometheus", "iproute2"]
-        subprocess.run(install, check=True)
+    need_packages("iproute2", "prometheus")
 
 
 @pytest.fixture
