@@ -46,12 +46,22 @@ function lookup(runtime, alias) {
   };
 }
 
+/**
+ * Empty if its escapes are broken, or are not UTF-8.
+ * @param {string} hash
+ */
+function unescaped(hash) {
+  try {
+    return decodeURIComponent(hash);
+  } catch {
+    return "";
+  }
+}
+
 /** @param {string} hash */
 function viewFor(hash) {
-  const [, kind, escaped] =
-    /^#\/(containers|docker|podman)(\/(?:[^%]|%[\da-f]{2})+)$/i.exec(hash) ?? [];
+  const [, kind, name] = /^#\/(containers|docker|podman)(\/.+)$/s.exec(unescaped(hash)) ?? [];
   if (!kind) return overview();
-  const name = decodeURIComponent(escaped);
   return kind === "containers" ? containerPage(name) : lookup(kind, name);
 }
 

@@ -41,7 +41,8 @@ function numaNode(node) {
       cores.filter((core) => core.socket_id === id),
     ),
   );
-  const shared = [format.bytes(node.memory), cacheList(node.caches ?? [])].filter(Boolean);
+  const memory = node.memory > 0 && format.bytes(node.memory); // 0 also stands for unknown
+  const shared = [memory, cacheList(node.caches ?? [])].filter(Boolean);
   return element(
     "div",
     { class: "numa" },
