@@ -36,21 +36,6 @@ Result<std::string> read_file(const std::string& path, std::size_t size_limit) {
   }
 }
 
-Result<std::vector<DirectoryEntry>> list_directory(const std::string& path) {
-  WIN32_FIND_DATAW found{};
-  const auto search = own_handle<::FindClose>(::FindFirstFileW(widen(path + "/*").c_str(), &found));
-  if (!search) return windows_error();
-  std::vector<DirectoryEntry> entries;
-  do {
-    std::string name = narrow(found.cFileName);
-    if (name == "." || name == "..") continue;
-    constexpr DWORD kind = FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT;
-    entries.push_back(
-        {std::move(name), (found.dwFileAttributes & kind) == FILE_ATTRIBUTE_DIRECTORY});
-  } while (::FindNextFileW(search.get(), &found));
-  return entries;
-}
-
 Result<FileStatus> file_status(const std::string& path) {
   const auto file = open_shared(path, 0, FILE_FLAG_BACKUP_SEMANTICS);  // opens folders too
   BY_HANDLE_FILE_INFORMATION status{};

@@ -154,7 +154,8 @@ class Win32Source final : public UsageSource {
     Readings<FilesystemField>& row = row_for(sample.filesystems, filesystem.device);
     row.set(FilesystemField::capacity, space.capacity);
     // Under a quota the capacity is the quota, and the volume may have more than that free.
-    row.set(FilesystemField::usage, space.capacity - std::min(space.capacity, space.free));
+    const std::uint64_t unused = space.free <= space.capacity ? space.free : space.available;
+    row.set(FilesystemField::usage, space.capacity - std::min(space.capacity, unused));
     row.set(FilesystemField::available, space.available);
   }
 
