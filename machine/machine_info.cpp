@@ -1,18 +1,18 @@
 #include "machine/machine_info.hpp"
 
+#include <algorithm>
+
 #include "machine/paths.hpp"
+#include "platform/text.hpp"
 
 namespace plimsoll::machine {
 namespace {
 
 // Windows takes either slash, and letters in either case.
 std::string comparable_path(std::string_view path, const MachineInfo& machine) {
-  std::string spelled(path);
-  if (machine.os != OperatingSystem::windows) return spelled;
-  for (char& c : spelled) {
-    if (c == '\\') c = '/';
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  if (machine.os != OperatingSystem::windows) return std::string(path);
+  std::string spelled = platform::lower_case(path);
+  std::ranges::replace(spelled, '\\', '/');
   if (spelled.size() > 1 && spelled.ends_with('/')) spelled.pop_back();
   return spelled;
 }

@@ -1,5 +1,6 @@
 #include "platform/text.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/nowide/utf/utf.hpp>
 
 #include <cmath>
@@ -16,6 +17,16 @@ std::optional<double> parse_decimal(std::string_view text) {
   return value;
 }
 
+std::optional<bool> parse_boolean(std::string_view text) {
+  for (const std::string_view yes : {"1", "t", "T", "true", "TRUE", "True"}) {
+    if (text == yes) return true;
+  }
+  for (const std::string_view no : {"0", "f", "F", "false", "FALSE", "False"}) {
+    if (text == no) return false;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> split_list(std::string_view text, char separator) {
   std::vector<std::string> items;
   while (!text.empty()) {
@@ -23,6 +34,10 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
     if (!item.empty()) items.emplace_back(item);
   }
   return items;
+}
+
+std::string lower_case(std::string_view text) {
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string valid_utf8(std::string_view text) {

@@ -52,8 +52,14 @@ std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
 // The whole of `text`, blanks aside, must be a finite number.
 std::optional<double> parse_decimal(std::string_view text);
 
+// Go's spellings of true and false: "1", "t", "True" and so on.
+std::optional<bool> parse_boolean(std::string_view text);
+
 // The trimmed items of a list such as "a, b,,c", less the empty ones.
 std::vector<std::string> split_list(std::string_view text, char separator = ',');
+
+// Of ASCII letters alone.
+std::string lower_case(std::string_view text);
 
 // `text` with U+FFFD in place of each byte that is not valid UTF-8.
 std::string valid_utf8(std::string_view text);

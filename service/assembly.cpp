@@ -1,7 +1,5 @@
 #include "service/assembly.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
-
 #include "api/cadvisor/routes.hpp"
 #include "api/capacity_route.hpp"
 #include "api/control/control.hpp"
@@ -10,13 +8,14 @@
 #include "api/page/routes.hpp"
 #include "api/prometheus/routes.hpp"
 #include "api/providers_route.hpp"
+#include "platform/text.hpp"
 
 namespace plimsoll::service {
 namespace {
 
 std::string choose_node_name(const Options& options, const machine::MachineInfo& machine) {
   if (!options.node_name.empty()) return options.node_name;
-  return boost::to_lower_copy(machine.hostname.value_or(""));  // as the kubelet registers it
+  return platform::lower_case(machine.hostname.value_or(""));  // as the kubelet registers it
 }
 
 }  // namespace

@@ -29,11 +29,8 @@ constexpr std::array<EventNames, machine::event_type_count> names{{
     {"oomKill", "oom_kill_events"},
 }};
 
-// In each of Go's spellings.
 bool is_set(const Call& call, std::string_view parameter) {
-  constexpr auto spellings =
-      std::to_array<std::string_view>({"1", "t", "T", "true", "True", "TRUE"});
-  return std::ranges::count(spellings, call.parameter(parameter)) > 0;
+  return platform::parse_boolean(call.parameter(parameter)).value_or(false);
 }
 
 // As in cAdvisor, a parameter that cannot be parsed counts as not given.

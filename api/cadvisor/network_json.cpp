@@ -1,7 +1,5 @@
 #include "api/cadvisor/network_json.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
-
 #include <unordered_map>
 
 #include "api/cadvisor/members.hpp"
@@ -74,17 +72,15 @@ void write_row(JsonWriter& json, const machine::Table<Field>& table, std::string
 }
 
 void write_advanced_tcp(JsonWriter& json, const Sample& sample) {
-  const auto folded = [](std::string_view name) {
-    return boost::to_lower_copy(std::string(name), std::locale::classic());
-  };
   std::unordered_map<std::string, std::int64_t> values;
   for (const auto& [name, readings] : sample.advanced_tcp) {
-    values[folded(name)] = static_cast<std::int64_t>(readings.or_zero(machine::NamedValue::value));
+    values[platform::lower_case(name)] =
+        static_cast<std::int64_t>(readings.or_zero(machine::NamedValue::value));
   }
   json.begin_object("tcp_advanced");
   for (std::string_view rest = advanced_tcp_names; !rest.empty();) {
     const std::string_view name = platform::take_until(rest, ' ');
-    json.field(name, values[folded(name)]);
+    json.field(name, values[platform::lower_case(name)]);
   }
   json.end_object();
 }

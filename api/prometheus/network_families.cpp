@@ -1,8 +1,8 @@
-#include <boost/algorithm/string/case_conv.hpp>
 
 #include <array>
 
 #include "api/prometheus/families.hpp"
+#include "platform/text.hpp"
 
 namespace plimsoll::api {
 namespace {
@@ -60,11 +60,10 @@ void udp_sockets(Series& series, const Container& container) {
 }
 
 void tcp_statistics(Series& series, const Container& container) {
-  std::string lowered;
   for (const auto& [name, readings] : container.latest().advanced_tcp) {
     if (const auto value = readings[machine::NamedValue::value]) {
-      boost::algorithm::to_lower(lowered.assign(name), std::locale::classic());
-      series.add_signed(static_cast<std::int64_t>(*value), {{"tcp_state", lowered}});
+      series.add_signed(static_cast<std::int64_t>(*value),
+                        {{"tcp_state", platform::lower_case(name)}});
     }
   }
 }

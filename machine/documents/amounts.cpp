@@ -33,7 +33,7 @@ Quantity evaluate(const DocumentNode& node, const Amount& amount, std::string_vi
 
 // Kubernetes' suffix for a unit of size. Nothing if the unit is unknown.
 std::optional<std::string> size_suffix(const DocumentNode& node, const Amount& amount) {
-  std::string unit = lower_case(amount.unit);
+  std::string unit = platform::lower_case(amount.unit);
   if (unit.ends_with('b')) unit.pop_back();
   if (unit.empty()) return "";
   const std::size_t power = std::string_view("kmgtpe").find(unit.front());

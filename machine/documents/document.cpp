@@ -37,7 +37,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 // A word that holds the other, as "memory" holds "mem", is as near as a slip of one letter.
 std::string suggestion(std::string_view typed, const std::vector<std::string_view>& words) {
-  const std::string folded = lower_case(excerpt(typed));
+  const std::string folded = platform::lower_case(excerpt(typed));
   const auto remoteness = [&](std::string_view word) {
     const std::size_t distance = edit_distance(folded, word);
     const bool is_part = std::min(folded.size(), word.size()) > 2 &&
@@ -154,7 +154,7 @@ const std::string& DocumentNode::text() const {
 }
 
 bool DocumentNode::boolean() const {
-  const std::string word = lower_case(platform::trim(text()));
+  const std::string word = platform::lower_case(platform::trim(text()));
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;
   fail_expecting("true or false");

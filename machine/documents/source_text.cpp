@@ -81,12 +81,4 @@ std::string excerpt(std::string_view text) {
          (text.size() > longest ? "..." : "");
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
-
 }  // namespace plimsoll::machine

@@ -27,6 +27,4 @@ std::string path_below(std::string_view path, std::string_view key);
 // A user's text as an error shows it: on one line, and cut short if it is long.
 std::string excerpt(std::string_view text);
 
-std::string lower_case(std::string_view text);
-
 }  // namespace plimsoll::machine

@@ -1,6 +1,5 @@
 #include "machine/runtimes/docker.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include <stdexcept>
@@ -152,7 +151,7 @@ class Docker final : public Runtime {
     }
     if (identity.health == "none") identity.health.clear();
     for (auto& [key, value] : listed_environment(container.texts("/Config/Env"), environment_)) {
-      identity.environment[boost::algorithm::to_lower_copy(key)] = std::move(value);
+      identity.environment[platform::lower_case(key)] = std::move(value);
     }
     // Any user could give a container of their own the labels of a pod.
     if (!is_rootless_) identity.pod = pod_membership(identity.labels);

@@ -10,9 +10,12 @@
 namespace plimsoll::service {
 
 Flag flag(std::string name, bool& target, std::string help) {
-  return {std::move(name), "", std::move(help),
-          [&target](const std::string& text) { target = parse_switch(text); },
-          target ? "true" : ""};
+  const auto set = [&target](const std::string& text) {
+    const auto truth = platform::parse_boolean(text);
+    if (!truth) throw std::invalid_argument("expected true or false");
+    target = *truth;
+  };
+  return {std::move(name), "", std::move(help), set, target ? "true" : ""};
 }
 
 Flag flag(std::string name, std::uint16_t& target, std::string help) {
@@ -51,16 +54,6 @@ Flag flag(std::string name, std::string placeholder, std::vector<std::string>& t
   return {std::move(name), std::move(placeholder), std::move(help),
           [&target](const std::string& text) { target = platform::split_list(text); },
           fmt::format("{}", fmt::join(target, ","))};
-}
-
-bool parse_switch(std::string_view text) {
-  for (const std::string_view yes : {"1", "t", "T", "true", "TRUE", "True"}) {
-    if (text == yes) return true;
-  }
-  for (const std::string_view no : {"0", "f", "F", "false", "FALSE", "False"}) {
-    if (text == no) return false;
-  }
-  throw std::invalid_argument("expected true or false");
 }
 
 }  // namespace plimsoll::service

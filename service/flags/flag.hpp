@@ -36,7 +36,4 @@ Flag flag(std::string name, std::string placeholder, std::optional<std::string>&
 Flag flag(std::string name, std::string placeholder, std::vector<std::string>& target,
           std::string help);  // comma-separated
 
-// Go's spellings of true and false. Throws std::invalid_argument on anything else.
-bool parse_switch(std::string_view text);
-
 }  // namespace plimsoll::service
