@@ -19,6 +19,13 @@ std::string comparable_path(std::string_view path, const MachineInfo& machine) {
 
 }  // namespace
 
+std::optional<DeviceNumber> parse_major_minor(std::string_view text) {
+  const auto major = platform::parse_integer<std::uint32_t>(platform::take_until(text, ':'));
+  const auto minor = platform::parse_integer<std::uint32_t>(text);
+  if (!major || !minor) return std::nullopt;
+  return DeviceNumber{*major, *minor};
+}
+
 const Filesystem* filesystem_holding(const MachineInfo& machine, std::string_view path) {
   if (!machine.filesystems) return nullptr;
   const std::string wanted = comparable_path(path, machine);

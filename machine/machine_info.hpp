@@ -84,6 +84,9 @@ struct DeviceNumber {
   bool operator==(const DeviceNumber&) const = default;
 };
 
+// Such as "8:16".
+std::optional<DeviceNumber> parse_major_minor(std::string_view text);
+
 struct Disk {
   std::string name;
   DeviceNumber number;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "machine/container_id.hpp"
 #include "machine/scenario/made_up_id.hpp"
 #include "platform/text.hpp"
 

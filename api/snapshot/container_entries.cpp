@@ -8,9 +8,9 @@
 
 #include "api/snapshot/observed_usage.hpp"
 #include "machine/capacity/quantity.hpp"
+#include "machine/container_id.hpp"
 #include "machine/paths.hpp"
 #include "machine/scenario/container_entry.hpp"
-#include "machine/scenario/made_up_id.hpp"
 #include "machine/scenario/pattern_reader.hpp"
 #include "platform/log.hpp"
 #include "platform/time_text.hpp"

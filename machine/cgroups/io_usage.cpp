@@ -51,9 +51,7 @@ void parse_disks(std::string_view text, std::span<const DiskKey> keys, const Sto
     Readings<DiskField>* readings = nullptr;
     for (auto word = platform::take_word(line); !word.empty(); word = platform::take_word(line)) {
       if (word.find(':') != std::string_view::npos) {
-        const auto first = parse_integer<std::uint32_t>(platform::take_until(word, ':'));
-        const auto second = parse_integer<std::uint32_t>(word);
-        device = first && second ? std::optional(DeviceNumber{*first, *second}) : std::nullopt;
+        device = parse_major_minor(word);
         readings = nullptr;
         continue;
       }

@@ -66,7 +66,7 @@ void CgroupLayout::find_in_usual_place(const platform::Root& root) {
 }
 
 void CgroupLayout::find_among_mounts(const platform::Root& root) {
-  const auto table = root.read(root.is_own_root() ? "/proc/self/mountinfo" : "/proc/1/mountinfo");
+  const auto table = root.read(mountinfo_path(root));
   if (!table) return;
   std::string unified;
   for (const Mount& mount : parse_mountinfo(*table)) {

@@ -55,7 +55,7 @@ std::vector<Disk> read_disks(const KernelFiles& files) {
 std::vector<NetworkDevice> read_network_devices(const KernelFiles& files) {
   std::vector<NetworkDevice> devices;
   for (const std::string& name : files.names("/sys/class/net")) {
-    if (name == "lo" || starts_with_any(name, {"veth", "docker", "nerdctl"})) continue;
+    if (is_internal_interface(name)) continue;
     const std::string folder = fmt::format("/sys/class/net/{}/", name);
     if (!files.exists(folder)) continue;  // a plain file, such as bonding_masters
     devices.push_back({.name = name,
@@ -66,11 +66,8 @@ std::vector<NetworkDevice> read_network_devices(const KernelFiles& files) {
   return devices;
 }
 
-std::optional<DeviceNumber> parse_major_minor(std::string_view text) {
-  const auto major = parse_integer<std::uint32_t>(take_until(text, ':'));
-  const auto minor = parse_integer<std::uint32_t>(text);
-  if (!major || !minor) return std::nullopt;
-  return DeviceNumber{*major, *minor};
+bool is_internal_interface(std::string_view name) {
+  return name == "lo" || starts_with_any(name, {"veth", "docker", "nerdctl"});
 }
 
 }  // namespace plimsoll::machine

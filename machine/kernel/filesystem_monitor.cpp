@@ -23,13 +23,6 @@ constexpr Duration hung_after = 5s;
 constexpr std::size_t rounds_between_server_calls = 5;
 constexpr std::size_t virtual_layers_per_round = 100;
 
-// Under another root, "self" is this process in its container, and the machine's own view is
-// init's.
-std::string mountinfo_path(const platform::Root& root) {
-  const std::string of_init = "/proc/1/mountinfo";
-  return !root.is_own_root() && root.status(of_init) ? of_init : "/proc/self/mountinfo";
-}
-
 // A mount that is covered, or that has not spread into this process's container, leaves another
 // filesystem at its path. It counts as absent.
 SpaceProbe::Answer measure(const std::string& path, std::optional<DeviceNumber> expected) {

@@ -6,7 +6,6 @@
 #include <array>
 #include <map>
 
-#include "machine/kernel/devices.hpp"
 #include "machine/paths.hpp"
 
 namespace plimsoll::machine {

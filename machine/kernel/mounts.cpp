@@ -30,10 +30,9 @@ std::optional<Mount> parse_line(std::string_view line) {
 
   take_until(line, ' ');  // the mount's id
   take_until(line, ' ');  // its parent's
-  const auto major = parse_integer<std::uint32_t>(take_until(line, ':'));
-  const auto minor = parse_integer<std::uint32_t>(take_until(line, ' '));
-  if (!major || !minor) return std::nullopt;
-  return Mount{.device = {*major, *minor},
+  const auto device = parse_major_minor(take_until(line, ' '));
+  if (!device) return std::nullopt;
+  return Mount{.device = *device,
                .root = take_field(line),
                .mountpoint = take_field(line),
                .type = take_field(filesystem),
@@ -42,6 +41,13 @@ std::optional<Mount> parse_line(std::string_view line) {
 }
 
 }  // namespace
+
+// Under another root, "self" is this process in its container, and the machine's own view is
+// init's.
+std::string mountinfo_path(const platform::Root& root) {
+  const std::string of_init = "/proc/1/mountinfo";
+  return !root.is_own_root() && root.status(of_init) ? of_init : "/proc/self/mountinfo";
+}
 
 std::vector<Mount> parse_mountinfo(std::string_view text) {
   std::vector<Mount> mounts;

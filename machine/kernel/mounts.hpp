@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "machine/machine_info.hpp"
+#include "platform/root.hpp"
 
 namespace plimsoll::machine {
 
@@ -16,6 +17,9 @@ struct Mount {
   std::string source;
   std::string options;  // the filesystem's own, comma-separated
 };
+
+// Where the machine's own mount table is.
+std::string mountinfo_path(const platform::Root& root);
 
 // The lines of a mountinfo file, less any that are malformed.
 std::vector<Mount> parse_mountinfo(std::string_view text);

@@ -1,6 +1,7 @@
 #include "machine/kernel/network_usage.hpp"
 
 #include "machine/kernel/columns.hpp"
+#include "machine/kernel/devices.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -10,18 +11,12 @@ using platform::take_line;
 using platform::take_until;
 using platform::take_word;
 
-// Their traffic stays on the machine, or is counted again on the interface that it leaves by.
-bool is_internal(std::string_view interface) {
-  return interface == "lo" || interface.starts_with("veth") || interface.starts_with("docker") ||
-         interface.starts_with("nerdctl");
-}
-
 void parse_interfaces(std::string_view text, Table<InterfaceField>& interfaces) {
   using enum InterfaceField;
   while (!text.empty()) {
     std::string_view line = take_line(text);
     const std::string_view name = platform::trim(take_until(line, ':'));
-    if (line.empty() || is_internal(name)) continue;
+    if (line.empty() || is_internal_interface(name)) continue;
     Readings<InterfaceField> readings;
     take_columns(line, rx_bytes, rx_dropped, readings);
     skip_words(line, 4);

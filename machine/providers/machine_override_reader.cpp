@@ -79,12 +79,9 @@ Filesystem filesystem(const DocumentNode& node) {
 
 Disk disk(const DocumentNode& node) {
   Disk out;
-  std::string_view key = node.key();
-  const auto major = platform::parse_integer<std::uint32_t>(platform::take_until(key, ':'));
-  const auto minor = platform::parse_integer<std::uint32_t>(key);
-  if (!major || !minor) node.fail("a disk's key must be MAJOR:MINOR, such as 8:0");
-  const DeviceNumber keyed{*major, *minor};
-  out.number = keyed;
+  const auto keyed = parse_major_minor(node.key());
+  if (!keyed) node.fail("a disk's key must be MAJOR:MINOR, such as 8:0");
+  out.number = *keyed;
   read_fields(node, {
                         field("name", out.name, text),
                         field("major", out.number.major, number<std::uint32_t>),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "machine/container_id.hpp"
 #include "machine/paths.hpp"
 #include "machine/runtimes/runtimes.hpp"
 #include "platform/text.hpp"
@@ -11,8 +12,6 @@ namespace plimsoll::machine {
 namespace {
 
 using enum RuntimeKind;
-
-constexpr std::size_t id_length = 64;
 
 struct Form {
   std::string_view prefix;
@@ -39,12 +38,11 @@ struct ParsedName {
 ParsedName parse(std::string_view cgroup) {
   std::string_view leaf = leaf_of(cgroup);
   if (leaf.ends_with(".scope")) leaf.remove_suffix(6);
-  if (leaf.size() < id_length) return {};
-  const std::string_view id = leaf.substr(leaf.size() - id_length);
-  const auto is_hex = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); };
-  if (!std::ranges::all_of(id, is_hex)) return {};
+  if (leaf.size() < container_id_length) return {};
+  const std::string_view id = leaf.substr(leaf.size() - container_id_length);
+  if (!is_container_id(id)) return {};
 
-  std::string_view prefix = leaf.substr(0, leaf.size() - id_length);
+  std::string_view prefix = leaf.substr(0, leaf.size() - container_id_length);
   if (!prefix.empty()) {
     if (prefix.back() != '-' && prefix.back() != ':') return {};
     prefix.remove_suffix(1);

@@ -4,13 +4,9 @@
 
 #include <cstdint>
 
+#include "machine/container_id.hpp"
+
 namespace plimsoll::machine {
-
-namespace {
-
-constexpr std::size_t id_digits = 64;
-
-}  // namespace
 
 // FNV-1a seeds SplitMix64. std::hash differs between standard libraries.
 std::string made_up_hex(std::string_view seed, std::size_t digits) {
@@ -33,11 +29,8 @@ std::string made_up_uuid(std::string_view seed) {
                      hex.substr(15, 3), hex.substr(18));
 }
 
-std::string made_up_container_id(std::string_view seed) { return made_up_hex(seed, id_digits); }
-
-bool is_container_id(std::string_view text) {
-  return text.size() == id_digits &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+std::string made_up_container_id(std::string_view seed) {
+  return made_up_hex(seed, container_id_length);
 }
 
 }  // namespace plimsoll::machine

@@ -10,6 +10,4 @@ std::string made_up_hex(std::string_view seed, std::size_t digits);
 std::string made_up_uuid(std::string_view seed);
 std::string made_up_container_id(std::string_view seed);
 
-bool is_container_id(std::string_view text);
-
 }  // namespace plimsoll::machine

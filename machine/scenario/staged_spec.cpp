@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "machine/container_id.hpp"
 #include "machine/paths.hpp"
+#include "machine/providers/resize.hpp"
 #include "machine/scenario/made_up_id.hpp"
 #include "machine/usage/sample.hpp"
 
@@ -51,16 +53,9 @@ ContainerLimits limits_of(const Placement& placement, ContainerLimits limits) {
 }  // namespace
 
 ContainerLimits default_limits(const MachineInfo& machine) {
-  CpuSet cpus;
-  for (const NumaNode& node : machine.topology.value_or(std::vector<NumaNode>{})) {
-    for (const Core& core : node.cores) {
-      cpus.insert(cpus.end(), core.threads.begin(), core.threads.end());
-    }
-  }
-  std::ranges::sort(cpus);
   return {.cpu_shares = 1024,
           .cpu_period_us = cfs_period.count(),
-          .cpu_list = format_cpu_list(cpus),
+          .cpu_list = format_cpu_list(listed_cpus(machine)),
           .memory = unlimited,
           .memory_reservation = 0,
           .swap = machine.os == OperatingSystem::windows ? std::nullopt : std::optional(unlimited)};
