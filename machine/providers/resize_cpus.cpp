@@ -27,9 +27,8 @@ CpuSet first_cpus(const MachineInfo& machine, std::uint64_t count) {
   return {cpus.begin(), cpus.end()};
 }
 
-std::optional<std::uint64_t> count_names(std::set<std::string_view> names) {
-  names.erase("");
-  return names.empty() ? std::nullopt : std::optional<std::uint64_t>(names.size());
+std::optional<std::uint64_t> if_any(std::size_t count) {
+  return count > 0 ? std::optional<std::uint64_t>(count) : std::nullopt;
 }
 
 // `part` as it would be if `whole` became `new_whole`: rounded up, and from 1 to `new_whole`.
@@ -64,18 +63,18 @@ void count_topology(MachineInfo& machine) {
   if (cpus.empty()) return;
   const auto cores = listed_cores(machine);
   std::set<std::tuple<std::string_view, std::string_view, int>> sockets;
-  std::set<std::string_view> books;
+  std::set<std::pair<std::string_view, std::string_view>> books;
   std::set<std::string_view> drawers;
   for (const Core* core : cores) {
     sockets.emplace(core->drawer_id, core->book_id, core->socket_id);
-    books.insert(core->book_id);
-    drawers.insert(core->drawer_id);
+    if (!core->book_id.empty()) books.emplace(core->drawer_id, core->book_id);
+    if (!core->drawer_id.empty()) drawers.emplace(core->drawer_id);
   }
   machine.num_cores = cpus.size();
   machine.num_physical_cores = cores.size();
   machine.num_sockets = sockets.size();
-  machine.num_books = count_names(std::move(books));
-  machine.num_drawers = count_names(std::move(drawers));
+  machine.num_books = if_any(books.size());
+  machine.num_drawers = if_any(drawers.size());
 }
 
 void keep_cpus(const CpuSet& cpus, MachineInfo& machine) {

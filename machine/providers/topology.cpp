@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "machine/providers/resize.hpp"
+
 namespace plimsoll::machine {
 namespace {
 
@@ -32,21 +34,6 @@ std::vector<Core> group_into_cores(const std::vector<LogicalCpu>& cpus) {
     cores[place->second].threads.push_back(cpu.id);
   }
   return cores;
-}
-
-void set_counts(const std::vector<Core>& cores, MachineInfo& machine) {
-  std::set<std::tuple<std::string_view, std::string_view, int>> sockets;
-  std::set<std::pair<std::string_view, std::string_view>> books;
-  std::set<std::string_view> drawers;
-  for (const Core& core : cores) {
-    sockets.emplace(core.drawer_id, core.book_id, core.socket_id);
-    if (!core.book_id.empty()) books.emplace(core.drawer_id, core.book_id);
-    if (!core.drawer_id.empty()) drawers.emplace(core.drawer_id);
-  }
-  machine.num_physical_cores = cores.size();
-  machine.num_sockets = sockets.size();
-  if (!books.empty()) machine.num_books = books.size();
-  if (!drawers.empty()) machine.num_drawers = drawers.size();
 }
 
 void place_cores(std::vector<Core> cores, std::vector<MemoryNode>& nodes) {
@@ -96,10 +83,7 @@ void place_caches(const CachesByCpu& caches, const CpuSet& all_cpus, NumaNode& n
 
 void set_topology(const std::vector<LogicalCpu>& cpus, const std::vector<SharedCache>& caches,
                   std::vector<MemoryNode> nodes, MachineInfo& machine) {
-  std::vector<Core> cores = group_into_cores(cpus);
-  machine.num_cores = cpus.size();
-  set_counts(cores, machine);
-  place_cores(std::move(cores), nodes);
+  place_cores(group_into_cores(cpus), nodes);
 
   CpuSet all_cpus;
   std::ranges::transform(cpus, std::back_inserter(all_cpus), &LogicalCpu::id);
@@ -112,6 +96,7 @@ void set_topology(const std::vector<LogicalCpu>& cpus, const std::vector<SharedC
     place_caches(caches_by_cpu, all_cpus, each.node);
     machine.topology->push_back(std::move(each.node));
   }
+  count_topology(machine);
   fill_lone_node(machine);
 }
 
