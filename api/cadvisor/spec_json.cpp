@@ -5,23 +5,16 @@ namespace {
 
 using Texts = std::map<std::string, std::string>;
 
-void write_pairs(JsonWriter& json, const Texts& texts) {
-  for (const auto& [name, text] : texts) json.escaped_key(name).value(text);
+void write_unless_empty(JsonWriter& json, std::string_view name, const Texts& texts) {
+  if (texts.empty()) return;
+  json.begin_object(name);
+  for (const auto& [key, text] : texts) json.escaped_key(key).value(text);
+  json.end_object();
 }
 
 void write_identity(JsonWriter& json, const machine::Identity& identity) {
-  // cAdvisor's clients find the restart count among the labels.
-  const bool restarted =
-      identity.restart_count.value_or(0) > 0 && !identity.labels.contains("restartcount");
-  if (restarted || !identity.labels.empty()) {
-    write_pairs(json.begin_object("labels"), identity.labels);
-    if (restarted) json.field("restartcount", std::to_string(*identity.restart_count));
-    json.end_object();
-  }
-  if (!identity.environment.empty()) {
-    write_pairs(json.begin_object("envs"), identity.environment);
-    json.end_object();
-  }
+  write_unless_empty(json, "labels", identity.labels);
+  write_unless_empty(json, "envs", identity.environment);
   if (!identity.image.empty()) json.field("image", identity.image);
 }
 

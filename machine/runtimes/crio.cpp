@@ -93,7 +93,7 @@ class Crio final : public Runtime {
       if (bundle.annotations.contains(label)) identity.labels[label] = bundle.annotations[label];
     }
     identity.pod = pod_membership(identity.labels);
-    set_restart_count(identity, platform::parse_integer(annotation("container.restartCount")));
+    identity.set_restart_count(platform::parse_integer(annotation("container.restartCount")));
     description.owns_network = identity.pod && identity.pod->container.empty();
 
     const std::string mountpoint = annotation("cri-o.MountPoint");

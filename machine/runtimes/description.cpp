@@ -26,12 +26,6 @@ std::optional<PodMembership> pod_membership(const std::map<std::string, std::str
   return membership;
 }
 
-void set_restart_count(Identity& identity, std::optional<std::uint64_t> count) {
-  identity.restart_count = count;
-  // cAdvisor's clients find the count among the labels.
-  if (count.value_or(0) > 0) identity.labels["restartcount"] = std::to_string(*count);
-}
-
 std::map<std::string, std::string> listed_environment(const std::vector<std::string>& variables,
                                                       const std::vector<std::string>& prefixes) {
   std::map<std::string, std::string> listed;

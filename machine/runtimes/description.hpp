@@ -42,8 +42,6 @@ std::string value_of(const std::map<std::string, std::string>& map, const std::s
 // Nothing unless the labels are those that the kubelet gives to a pod's sandbox or container.
 std::optional<PodMembership> pod_membership(const std::map<std::string, std::string>& labels);
 
-void set_restart_count(Identity& identity, std::optional<std::uint64_t> count);
-
 // Those of the "NAME=value" `variables` whose names start with one of `prefixes`.
 std::map<std::string, std::string> listed_environment(const std::vector<std::string>& variables,
                                                       const std::vector<std::string>& prefixes);

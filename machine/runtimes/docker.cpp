@@ -159,7 +159,7 @@ class Docker final : public Runtime {
     const auto kubelets = platform::parse_integer(
         value_of(identity.labels, "annotation.io.kubernetes.container.restartCount"));
     const auto own = if_positive<std::uint64_t>(container.integer("/RestartCount"));
-    set_restart_count(identity, kubelets.value_or(own.value_or(0)));
+    identity.set_restart_count(kubelets.value_or(own.value_or(0)));
     return identity;
   }
 

@@ -73,7 +73,7 @@ void add_pod_log(const platform::Root& root, Description& description) {
     std::string_view file = log.name;
     newest = std::max(newest, platform::parse_integer(take_until(file, '.')));
   }
-  set_restart_count(description.identity, newest);
+  description.identity.set_restart_count(newest);
   if (newest) description.storage.logs = fmt::format("{}/{}.log", folder, *newest);
 }
 

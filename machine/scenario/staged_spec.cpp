@@ -76,7 +76,7 @@ ContainerSpec staged_spec(const Placement& placement, const ContainerLimits& def
   Identity identity =
       placement.implied ? Identity{.runtime = stated->runtime, .image = "pause"} : *stated;
   identity.created = identity.started = begin;
-  identity.restart_count = restarts;
+  identity.set_restart_count(restarts);
   identity.pod = placement.pod;
   if (identity.pod) add_pod_labels(identity);
   identity.id = id_of(placement, restarts);

@@ -35,6 +35,12 @@ struct Identity {
   std::optional<PodMembership> pod;
 
   bool operator==(const Identity&) const = default;
+
+  // cAdvisor's clients find the count among the labels.
+  void set_restart_count(std::optional<std::uint64_t> count) {
+    restart_count = count;
+    if (count > 0U) labels["restartcount"] = std::to_string(*count);
+  }
 };
 
 // Empty is unknown. A limit that is known to be absent is `unlimited`, or on cgroup v1 the huge
