@@ -25,7 +25,7 @@ class Provider {
   // Fills or narrows what the providers before it said.
   virtual void describe(MachineInfo& machine, Problems& problems) = 0;
 
-  // Polled every second. True has the machine described again ahead of its interval.
+  // Polled twice a second. True has the machine described again ahead of its interval.
   virtual bool has_news() { return false; }
 
   // True if it states what the node may use, as opposed to what the hardware has.

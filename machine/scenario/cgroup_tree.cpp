@@ -56,7 +56,7 @@ class TreeBuilder {
         (!placement.pod && (placement.entry->identity || source_->find("network")));
   }
 
-  CgroupTree finish() && {
+  StagedTree finish() && {
     settle(0);
     return std::move(tree_);
   }
@@ -150,7 +150,7 @@ class TreeBuilder {
   WallTime start_;
   Duration boot_;
   ContainerLimits defaults_;
-  CgroupTree tree_;
+  StagedTree tree_;
   std::vector<Draft> drafts_;  // one for each of the tree's cgroups
   std::unordered_map<std::string, std::size_t> indexes_;
   const DocumentNode* source_ = nullptr;  // the entry being added
@@ -165,7 +165,7 @@ const Life* StagedCgroup::life_at(Duration time) const {
   return life != lives.end() && life->begin <= time ? &*life : nullptr;
 }
 
-CgroupTree build_cgroup_tree(const std::vector<ContainerEntry>& entries, const MachineInfo& machine,
+StagedTree build_cgroup_tree(const std::vector<ContainerEntry>& entries, const MachineInfo& machine,
                              WallTime start) {
   const std::vector<Placement> placements = place_containers(entries);
   TreeBuilder builder(machine, start);

@@ -26,11 +26,11 @@ struct StagedCgroup {
 };
 
 // The root comes first.
-using CgroupTree = std::deque<StagedCgroup>;
+using StagedTree = std::deque<StagedCgroup>;
 
 // The entries' containers, with the parents, pod cgroups and sandboxes that they imply. `start` is
 // when the scenario begins. Throws DocumentError.
-CgroupTree build_cgroup_tree(const std::vector<ContainerEntry>& entries, const MachineInfo& machine,
+StagedTree build_cgroup_tree(const std::vector<ContainerEntry>& entries, const MachineInfo& machine,
                              WallTime start);
 
 }  // namespace plimsoll::machine

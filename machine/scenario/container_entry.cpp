@@ -89,8 +89,8 @@ std::optional<Identity> read_identity(const DocumentNode& node, std::string_view
   return identity;
 }
 
-Resources read_resources(const std::optional<DocumentNode>& node) {
-  Resources resources;
+ResourceAmounts read_resources(const std::optional<DocumentNode>& node) {
+  ResourceAmounts resources;
   if (!node) return resources;
   node->allow_keys({"cpu", "memory"});
   if (const auto cpu = node->find("cpu")) resources.millicores = read_cpu_amount(*cpu);

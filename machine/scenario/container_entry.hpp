@@ -16,11 +16,11 @@ inline constexpr auto scenario_runtimes =
 bool is_cgroup_name(std::string_view name);
 bool is_name_segment(std::string_view text);
 
-struct Resources {
+struct ResourceAmounts {
   std::optional<std::uint64_t> millicores;
   std::optional<std::uint64_t> memory;
 
-  bool operator==(const Resources&) const = default;
+  bool operator==(const ResourceAmounts&) const = default;
 };
 
 // One item of a scenario's `containers`.
@@ -30,8 +30,8 @@ struct ContainerEntry {
   // Empty for a plain cgroup. What the file leaves out of it is empty too.
   std::optional<Identity> identity;
   std::optional<std::uint64_t> replicas;
-  Resources requests;
-  Resources limits;
+  ResourceAmounts requests;
+  ResourceAmounts limits;
   std::shared_ptr<const Workload> workload;
   std::map<Duration, bool> deaths;  // true for an OOM kill; the workload's stop is among them
 

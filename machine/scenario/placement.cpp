@@ -40,9 +40,9 @@ void Pod::add(const Placement& member) {
   }
   if (member.pod->container.empty()) return;
 
-  const Resources& limits = entry.limits;
-  const Resources& requests = entry.requests;
-  best_effort = best_effort && limits == Resources{} && requests == Resources{};
+  const ResourceAmounts& limits = entry.limits;
+  const ResourceAmounts& requests = entry.requests;
+  best_effort = best_effort && limits == ResourceAmounts{} && requests == ResourceAmounts{};
   guaranteed = guaranteed && limits.millicores && limits.memory &&
                requests.millicores.value_or(*limits.millicores) == limits.millicores &&
                requests.memory.value_or(*limits.memory) == limits.memory;

@@ -16,7 +16,7 @@ constexpr int oom_exit_code = 137;
 // One round's walk of the cgroup tree. Children come first, since a parent is their sum.
 class Narrator {
  public:
-  Narrator(const Scenario& scenario, MetricGroups groups, const Round& round,
+  Narrator(const Scenario& scenario, MetricGroups groups, const TickRange& round,
            std::optional<Tick> told, UsageSink& sink)
       : scenario_(scenario), groups_(groups), round_(round), told_(told), sink_(sink) {}
 
@@ -101,7 +101,7 @@ class Narrator {
 
   const Scenario& scenario_;
   MetricGroups groups_;
-  Round round_;
+  TickRange round_;
   std::optional<Tick> told_;
   UsageSink& sink_;
   const Workload* traced_ = nullptr;
@@ -145,7 +145,7 @@ Simulation::Simulation(std::shared_ptr<const Scenario> scenario, const SamplingS
       status_{.kind = "scenario", .runtimes = runtimes_of(*scenario_)} {}
 
 void Simulation::catch_up(SteadyTime now, UsageSink& sink) {
-  Round round{interval_};
+  TickRange round{interval_};
   round.last = floor_divide(now - scenario_->start.steady, interval_);
   if (told_ >= round.last) return;
 

@@ -14,16 +14,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Leaves room for a scenario's past and future within what WallTime holds.
-constexpr WallTime latest_frozen_time = std::chrono::sys_days(std::chrono::year(2200) / 1 / 1);
-
 class StageClock final : public Clock {
  public:
-  explicit StageClock(std::optional<WallTime> frozen_at) : frozen_at_(frozen_at) {
-    if (frozen_at && (*frozen_at < WallTime() || *frozen_at >= latest_frozen_time)) {
-      throw std::invalid_argument("the clock must be set to a year from 1970 to 2199");
-    }
-  }
+  explicit StageClock(std::optional<WallTime> frozen_at) : frozen_at_(frozen_at) {}
 
   Instant now() const override {
     return (frozen_at_ ? Instant{*frozen_at_} : platform::SystemClock().now()) + lead_.load();

@@ -16,8 +16,8 @@ struct Scenario;
 // what it hands out. Safe to use from any thread.
 class Stage {
  public:
-  // Throws DocumentError if the file is missing or bad, and std::invalid_argument if `frozen_at` is
-  // out of range.
+  // Throws DocumentError if the file is missing or bad. `frozen_at` must leave room for a
+  // scenario's past after 1970, and for its future within a WallTime.
   Stage(const std::string& path, std::optional<WallTime> frozen_at,
         const SamplingSettings& settings, MetricGroups groups);
   ~Stage();

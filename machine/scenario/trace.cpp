@@ -15,7 +15,7 @@ constexpr Duration day_slice = 2h;
 
 // `level_at` gives the value at a tick's time, and a time before which the ticks have it too.
 template <class LevelAt>
-Series series_of(const Round& round, const LevelAt& level_at) {
+Series series_of(const TickRange& round, const LevelAt& level_at) {
   Series series;
   std::uint64_t previous = 0;
   const Duration end = round.time_of(round.first_sample);
@@ -28,7 +28,7 @@ Series series_of(const Round& round, const LevelAt& level_at) {
   return series;
 }
 
-Series millicores_of(const Round& round, const Workload& workload) {
+Series millicores_of(const TickRange& round, const Workload& workload) {
   const Pattern& cpu = workload.patterns.cpu;
   return series_of(round, [&](Duration time) -> Pattern::Level {
     const auto [value, until] = workload.level_at(cpu, time - round.interval);
@@ -97,10 +97,10 @@ Series& Series::operator+=(const Series& other) {
   return *this;
 }
 
-Trace::Trace(const Round& round)
+Trace::Trace(const TickRange& round)
     : samples(static_cast<std::size_t>(round.last - round.first_sample + 1)) {}
 
-Trace::Trace(const Round& round, const Workload& workload) : Trace(round) {
+Trace::Trace(const TickRange& round, const Workload& workload) : Trace(round) {
   past.millicores = millicores_of(round, workload);
   past.memory = series_of(
       round, [&](Duration time) { return workload.level_at(workload.patterns.memory, time); });
@@ -117,7 +117,7 @@ Trace& Trace::operator+=(const Trace& other) {
 
 // A pattern that changes every second has few values, so its ticks are told in order of value.
 // No run is longer than a slice of the day, since the hour holds all of a run until the next.
-std::vector<SteadyRun> runs_of(const Past& past, const Round& round, Tick first,
+std::vector<SteadyRun> runs_of(const Past& past, const TickRange& round, Tick first,
                                SteadyTime origin) {
   std::vector<SteadyRun> runs;
   Tallier cpu_tallier(past.millicores);

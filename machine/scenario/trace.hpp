@@ -9,7 +9,7 @@ namespace plimsoll::machine {
 using Tick = std::int64_t;
 
 // The ticks that one round tells of.
-struct Round {
+struct TickRange {
   Duration interval;
   Tick first = 0;
   Tick first_sample = 0;  // those before it matter to summaries alone
@@ -56,12 +56,13 @@ struct Trace {
   Past past;
   std::vector<Usage> samples;
 
-  explicit Trace(const Round& round);
-  Trace(const Round& round, const Workload& workload);
+  explicit Trace(const TickRange& round);
+  Trace(const TickRange& round, const Workload& workload);
   Trace& operator+=(const Trace& other);
 };
 
 // The past from `first` on, in few runs. `origin` is the time of tick 0.
-std::vector<SteadyRun> runs_of(const Past& past, const Round& round, Tick first, SteadyTime origin);
+std::vector<SteadyRun> runs_of(const Past& past, const TickRange& round, Tick first,
+                               SteadyTime origin);
 
 }  // namespace plimsoll::machine
