@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "machine/usage/ledger.hpp"
+#include "platform/published.hpp"
 #include "platform/ticker.hpp"
 
 namespace plimsoll::machine {
@@ -22,25 +23,6 @@ constexpr int spacing_per_round_duration = 10;
 
 // For pacing our own threads. The node's clock may be frozen.
 SteadyTime real_time() { return std::chrono::steady_clock::now(); }
-
-// A pointer that one thread replaces while others read it.
-template <class T>
-class Published {
- public:
-  std::shared_ptr<const T> load() const {
-    const std::scoped_lock lock(mutex_);
-    return value_;
-  }
-
-  void store(std::shared_ptr<const T> value) {
-    const std::scoped_lock lock(mutex_);
-    value_.swap(value);  // the old value is freed after the lock is
-  }
-
- private:
-  mutable std::mutex mutex_;
-  std::shared_ptr<const T> value_;
-};
 
 }  // namespace
 
@@ -70,7 +52,10 @@ class Node::State {
       const bool due = real_time() - described_at_ >= settings_.machine_interval * 9 / 10;
       if (!providers_.has_news() && !due) return;
     }
+    const auto before = machine_.load();
     describe();
+    const auto after = machine_.load();
+    if (after->info == before->info && after->providers == before->providers) return;
 
     // The new machine is shown now, since the next round may be long in coming.
     const std::scoped_lock lock(publishing_);
@@ -88,7 +73,7 @@ class Node::State {
     const std::scoped_lock lock(sampling_);
     const SteadyTime now = real_time();
     if (now >= next_beat_ - step() / 2) {
-      next_beat_ += settings_.interval * ((now + step() / 2 - next_beat_) / settings_.interval + 1);
+      next_beat_ = platform::beat_after(now + step() / 2, next_beat_, settings_.interval);
       sample();
     } else if (now >= next_extra_round_.load() && source_->has_news()) {
       sample();
@@ -127,7 +112,7 @@ class Node::State {
   std::mutex describing_;
   ProviderChain providers_;
   SteadyTime described_at_;
-  Published<Machine> machine_;
+  platform::Published<Machine> machine_;
 
   std::timed_mutex sampling_;
   std::unique_ptr<UsageSource> source_;
@@ -139,7 +124,7 @@ class Node::State {
 
   std::mutex publishing_;
   std::uint64_t generation_ = 0;
-  Published<NodeView> view_;
+  platform::Published<NodeView> view_;
 
   std::optional<platform::Ticker> describer_;
   std::optional<platform::Ticker> sampler_;

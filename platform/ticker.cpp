@@ -9,12 +9,10 @@ namespace plimsoll::platform {
 namespace {
 
 void run(const std::stop_token& stop, Duration interval, const std::function<void()>& tick) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any stopped;
   for (SteadyTime beat = std::chrono::steady_clock::now();;) {
-    beat += interval * ((std::chrono::steady_clock::now() - beat) / interval + 1);
-    if (stopped.wait_until(lock, stop, beat, [&] { return stop.stop_requested(); })) return;
+    const SteadyTime now = std::chrono::steady_clock::now();
+    beat = beat_after(now, beat, interval);
+    if (!pause(beat - now, stop)) return;
     try {
       tick();
     } catch (const std::exception& error) {
@@ -24,6 +22,13 @@ void run(const std::stop_token& stop, Duration interval, const std::function<voi
 }
 
 }  // namespace
+
+bool pause(Duration span, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, span,
+                                                 [&] { return stop.stop_requested(); });
+}
 
 Ticker::Ticker(Duration interval, std::function<void()> tick)
     : thread_(run, interval, std::move(tick)) {}

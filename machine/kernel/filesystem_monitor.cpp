@@ -9,6 +9,7 @@
 #include "machine/kernel/mounted_filesystems.hpp"
 #include "machine/kernel/space_probe.hpp"
 #include "platform/mount_watch_linux.hpp"
+#include "platform/published.hpp"
 #include "platform/ticker.hpp"
 
 namespace plimsoll::machine {
@@ -61,8 +62,7 @@ class FilesystemMonitor::State {
       run_round();
       ticker_.emplace(round_interval, [this] { run_round(); });
     });
-    const std::scoped_lock lock(mutex_);
-    return latest_;
+    return latest_.load();
   }
 
  private:
@@ -75,9 +75,7 @@ class FilesystemMonitor::State {
   void run_round() {
     if (!watch_ || watch_->may_have_changed() || !table_problems_.empty()) read_table();
     probe_those_due();
-    auto measured = std::make_shared<const MeasuredFilesystems>(collect());
-    const std::scoped_lock lock(mutex_);
-    latest_.swap(measured);
+    latest_.store(std::make_shared<const MeasuredFilesystems>(collect()));
   }
 
   void read_table() {
@@ -147,8 +145,7 @@ class FilesystemMonitor::State {
   std::map<std::string, std::shared_ptr<SpaceProbe>> probes_;  // by device and mountpoint
   std::size_t round_ = 0;
 
-  std::mutex mutex_;
-  std::shared_ptr<const MeasuredFilesystems> latest_;
+  platform::Published<MeasuredFilesystems> latest_;
   std::once_flag started_;
   std::optional<platform::Ticker> ticker_;
 };

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "machine/paths.hpp"
-#include "machine/runtimes/side_thread.hpp"
 #include "platform/file_tree.hpp"
 #include "platform/log.hpp"
+#include "platform/ticker.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -38,7 +38,7 @@ class Surveyor {
   std::optional<TreeSize> measure_path(const std::string& path) {
     if (!path.starts_with('/')) return std::nullopt;
     const auto size = platform::measure_tree(locate_through_links(root_, path), [this] {
-      return ++entries_ % entries_per_pause != 0 || pause(pause_length, stop_);
+      return ++entries_ % entries_per_pause != 0 || platform::pause(pause_length, stop_);
     });
     if (size) return *size;
     if (size.error() == std::errc::permission_denied) {

@@ -7,6 +7,7 @@
 #include "machine/runtimes/cgroup_names.hpp"
 #include "machine/runtimes/side_thread.hpp"
 #include "platform/log.hpp"
+#include "platform/ticker.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -39,7 +40,7 @@ void Inquirer::run(const std::stop_token& stop) {
   std::optional<SideThread> follower;
   while (!stop.stop_requested()) {
     if (!probe(stop)) {
-      pause(reconnect_interval, stop);
+      platform::pause(reconnect_interval, stop);
       continue;
     }
     const SteadyTime next_probe = now() + probe_interval;
@@ -162,7 +163,7 @@ void Inquirer::follow(const std::stop_token& stop) {
       }
     }
     if (following_.exchange(false)) revisit({});
-  } while (pause(2 * reconnect_interval, stop));
+  } while (platform::pause(2 * reconnect_interval, stop));
 }
 
 // Puts the container with that id on the agenda, or for an empty one all of this runtime's.

@@ -1,8 +1,5 @@
 #include "machine/runtimes/side_thread.hpp"
 
-#include <condition_variable>
-#include <mutex>
-
 namespace plimsoll::machine {
 
 SideThread::SideThread(std::function<void(std::stop_token)> work) {
@@ -20,13 +17,6 @@ SideThread::~SideThread() {
   if (finished_.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
     thread_.detach();
   }
-}
-
-bool pause(Duration span, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  return !std::condition_variable_any().wait_for(lock, stop, span,
-                                                 [&] { return stop.stop_requested(); });
 }
 
 }  // namespace plimsoll::machine

@@ -5,8 +5,6 @@
 #include <stop_token>
 #include <thread>
 
-#include "machine/time.hpp"
-
 namespace plimsoll::machine {
 
 // A thread for work that can hang in the kernel. Its destructor asks it to stop, and leaves it
@@ -20,8 +18,5 @@ class SideThread {
   std::future<void> finished_;
   std::jthread thread_;
 };
-
-// False if it was cut short by `stop`.
-bool pause(Duration span, const std::stop_token& stop);
 
 }  // namespace plimsoll::machine

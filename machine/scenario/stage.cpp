@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <mutex>
 
 #include "machine/documents/watched_file.hpp"
 #include "machine/scenario/pattern_reader.hpp"
 #include "machine/scenario/simulation.hpp"
+#include "platform/published.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -91,8 +91,7 @@ struct Stage::State {
   StageClock clock;
   SamplingSettings settings;
   MetricGroups groups;
-  std::mutex mutex;
-  std::shared_ptr<const Scenario> scenario;
+  platform::Published<Scenario> scenario;
   std::optional<WatchedFile> file;
 };
 
@@ -118,17 +117,13 @@ std::unique_ptr<UsageSource> Stage::usage() {
 
 bool Stage::is_frozen() const { return state_->clock.is_frozen(); }
 
-std::shared_ptr<const Scenario> Stage::scenario() const {
-  const std::scoped_lock lock(state_->mutex);
-  return state_->scenario;
-}
+std::shared_ptr<const Scenario> Stage::scenario() const { return state_->scenario.load(); }
 
 void Stage::advance(Duration span) { state_->clock.advance(span); }
 
 void Stage::replace(const DocumentNode& document) {
-  auto scenario = std::make_shared<const Scenario>(read_scenario(document, state_->clock.now()));
-  const std::scoped_lock lock(state_->mutex);
-  state_->scenario.swap(scenario);
+  state_->scenario.store(
+      std::make_shared<const Scenario>(read_scenario(document, state_->clock.now())));
 }
 
 }  // namespace plimsoll::machine
