@@ -3,15 +3,10 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <string_view>
 
-#include "platform/root.hpp"
+#include "platform/result.hpp"
 
 namespace plimsoll::platform {
-
-// Where this process finds the machine's `path`, once its links are followed as that machine would
-// follow them. Root::locate lets an absolute link, such as /var/run -> /run, lead out of the root.
-std::string locate_through_links(const Root& root, std::string_view path);
 
 struct TreeSize {
   std::uint64_t bytes = 0;  // allocated, as du counts them

@@ -2,20 +2,16 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <array>
-#include <climits>
 #include <memory>
 #include <tuple>
 #include <unordered_set>
 
 #include "platform/descriptor_linux.hpp"
 #include "platform/file_tree.hpp"
-#include "platform/text.hpp"
 
 namespace plimsoll::platform {
 namespace {
 
-constexpr int link_limit = 40;   // the kernel's
 constexpr int depth_limit = 64;  // each level holds a descriptor
 
 // Opens each folder relative to its parent, so that one swapped for a link leads nowhere.
@@ -71,32 +67,6 @@ class Walk {
 };
 
 }  // namespace
-
-std::string locate_through_links(const Root& root, std::string_view path) {
-  if (root.is_own_root()) return std::string(path);
-  std::string resolved;
-  std::string expansion;
-  std::array<char, PATH_MAX> target;
-  for (int links = 0; !path.empty();) {
-    const std::string_view name = take_until(path, '/');
-    if (name.empty() || name == ".") continue;
-    if (name == "..") {
-      if (!resolved.empty()) resolved.resize(resolved.rfind('/'));
-      continue;
-    }
-    std::string next = resolved + '/' + std::string(name);
-    const ssize_t length = ::readlink(root.locate(next).c_str(), target.data(), target.size());
-    if (length <= 0) {
-      resolved = std::move(next);
-      continue;
-    }
-    if (++links > link_limit) return {};
-    if (target[0] == '/') resolved.clear();
-    expansion = std::string(target.data(), length) + '/' + std::string(path);
-    path = expansion;
-  }
-  return root.locate(resolved);
-}
 
 Result<TreeSize> measure_tree(const std::string& path, const std::function<bool()>& proceed) {
   return Walk(proceed).run(path);

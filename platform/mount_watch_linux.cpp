@@ -6,9 +6,6 @@
 #include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
-#include <array>
-#include <climits>
-
 namespace plimsoll::platform {
 
 MountWatch::MountWatch(const std::string& mountinfo)
@@ -24,13 +21,6 @@ bool MountWatch::may_have_changed() {
 
 std::uint64_t device_id(std::uint32_t major_number, std::uint32_t minor_number) {
   return makedev(major_number, minor_number);
-}
-
-std::optional<std::string> link_target(const std::string& path) {
-  std::array<char, PATH_MAX> target;
-  const ssize_t size = ::readlink(path.c_str(), target.data(), target.size());
-  if (size <= 0) return std::nullopt;
-  return std::string(target.data(), size);
 }
 
 }  // namespace plimsoll::platform

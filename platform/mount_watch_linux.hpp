@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "platform/descriptor_linux.hpp"
@@ -26,8 +25,5 @@ class MountWatch {
 
 // A device number as FileStatus has it.
 std::uint64_t device_id(std::uint32_t major_number, std::uint32_t minor_number);
-
-// Empty unless `path` is a symbolic link.
-std::optional<std::string> link_target(const std::string& path);
 
 }  // namespace plimsoll::platform

@@ -1,12 +1,9 @@
 #include "machine/kernel/kernel_files.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
-#include "machine/paths.hpp"
-#include "platform/mount_watch_linux.hpp"
+#include "platform/links.hpp"
 
 namespace plimsoll::machine {
 
@@ -23,7 +20,9 @@ std::optional<std::string> KernelFiles::text(std::string_view path, Need need) c
 
 std::optional<std::string> KernelFiles::first_text(const std::vector<std::string>& paths) const {
   for (const std::string& path : paths) {
-    if (auto content = text(resolve(path)); content && !content->empty()) return content;
+    const std::string resolved = platform::follow_links(root_, path);
+    if (resolved.empty()) continue;
+    if (auto content = text(resolved); content && !content->empty()) return content;
   }
   return std::nullopt;
 }
@@ -54,16 +53,6 @@ std::vector<int> KernelFiles::numbered(std::string_view folder, std::string_view
     if (suffix) numbers.insert(*suffix);
   }
   return {numbers.begin(), numbers.end()};
-}
-
-std::string KernelFiles::resolve(std::string path) const {
-  constexpr int most_links = 8;
-  for (int links = 0; links < most_links; ++links) {
-    const auto target = platform::link_target(root_.locate(path));
-    if (!target) break;
-    path = target->starts_with('/') ? *target : fmt::format("{}/{}", parent_of(path), *target);
-  }
-  return path;
 }
 
 void KernelFiles::report(std::string_view path, std::string error) const {

@@ -54,9 +54,6 @@ class KernelFiles {
   std::vector<int> numbered(std::string_view folder, std::string_view prefix,
                             Need need = Need::optional) const;
 
-  // What `path` names, once the links at its end are followed as the machine would follow them.
-  std::string resolve(std::string path) const;
-
   void report(std::string_view path, std::string error) const;
   std::size_t problem_count() const { return problems_.size(); }
 

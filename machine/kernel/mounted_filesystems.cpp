@@ -7,6 +7,7 @@
 #include <map>
 
 #include "machine/paths.hpp"
+#include "platform/links.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -63,7 +64,7 @@ std::vector<const Mount*> reachable(const std::vector<Mount>& mounts) {
 std::map<std::string, std::string> read_uuids(const KernelFiles& files) {
   std::map<std::string, std::string> uuids;
   for (const std::string& uuid : files.names("/dev/disk/by-uuid")) {
-    uuids.emplace(leaf_of(files.resolve("/dev/disk/by-uuid/" + uuid)), uuid);
+    uuids.emplace(leaf_of(platform::follow_links(files.root(), "/dev/disk/by-uuid/" + uuid)), uuid);
   }
   return uuids;
 }
@@ -71,7 +72,8 @@ std::map<std::string, std::string> read_uuids(const KernelFiles& files) {
 // The source may be an alias, or a "/dev/root" that does not exist.
 std::string block_device_name(const KernelFiles& files, const Mount& mount) {
   const auto link = fmt::format("/sys/dev/block/{}:{}", mount.device.major, mount.device.minor);
-  return std::string(leaf_of(files.resolve(files.exists(link) ? link : mount.source)));
+  return std::string(
+      leaf_of(platform::follow_links(files.root(), files.exists(link) ? link : mount.source)));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "platform/mount_watch_linux.hpp"
+#include "platform/links.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {

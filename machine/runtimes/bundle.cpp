@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "platform/file_tree.hpp"
+#include "platform/links.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {

@@ -10,7 +10,7 @@
 #include "machine/runtimes/bundle.hpp"
 #include "machine/runtimes/cgroup_names.hpp"
 #include "machine/runtimes/pod_logs.hpp"
-#include "platform/file_tree.hpp"
+#include "platform/links.hpp"
 
 namespace plimsoll::machine {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "machine/paths.hpp"
 #include "platform/file_tree.hpp"
+#include "platform/links.hpp"
 #include "platform/log.hpp"
 #include "platform/ticker.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "platform/file_tree.hpp"
+#include "platform/links.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {

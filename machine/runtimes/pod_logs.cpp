@@ -6,7 +6,7 @@
 
 #include "machine/runtimes/bundle.hpp"
 #include "machine/runtimes/cgroup_names.hpp"
-#include "platform/file_tree.hpp"
+#include "platform/links.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {

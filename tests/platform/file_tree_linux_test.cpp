@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "platform/file_tree.hpp"
+#include "platform/links.hpp"
 #include "tests/support/temporary_root.hpp"
 
 using namespace plimsoll::platform;
