@@ -1,10 +1,11 @@
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <ctime>
 
+#include "platform/descriptor_count.hpp"
 #include "platform/files.hpp"
+#include "platform/page_size.hpp"
 #include "platform/process_usage.hpp"
 #include "platform/text.hpp"
 
@@ -27,21 +28,12 @@ std::optional<std::uint64_t> soft_limit(decltype(RLIMIT_AS) resource) {
   return limit.rlim_cur;
 }
 
-std::optional<std::uint64_t> count_descriptors() {
-  // Since Linux 6.2 the folder's size is the count, which spares listing thousands of entries.
-  const auto status = file_status("/proc/self/fd");
-  if (status && status->size > 0) return status->size;
-  const auto entries = list_directory("/proc/self/fd");
-  return entries ? std::optional<std::uint64_t>(entries->size()) : std::nullopt;
-}
-
 void read_memory(ProcessUsage& usage) {
   const auto file = read_file("/proc/self/statm");
   if (!file) return;
   std::string_view text = *file;
-  const auto page_size = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
   for (auto* bytes : {&usage.virtual_bytes, &usage.resident_bytes}) {
-    if (const auto pages = parse_integer(take_word(text))) *bytes = *pages * page_size;
+    if (const auto pages = parse_integer(take_word(text))) *bytes = *pages * page_size();
   }
 }
 
@@ -68,7 +60,7 @@ ProcessUsage process_usage() {
   ProcessUsage usage{.cpu_time_us = cpu_time_us(),
                      .start_time_ms = static_cast<std::uint64_t>(started.count()),
                      .virtual_bytes_limit = soft_limit(RLIMIT_AS),
-                     .descriptors = count_descriptors(),
+                     .descriptors = count_descriptors("/proc/self/fd"),
                      .descriptor_limit = soft_limit(RLIMIT_NOFILE)};
   read_memory(usage);
   read_traffic(usage);

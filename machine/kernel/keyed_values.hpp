@@ -22,11 +22,15 @@ void for_each_keyed_value(std::string_view text, const Visit& visit) {
   }
 }
 
+// The number on the first line that has this key. No other line is parsed.
 inline std::optional<std::uint64_t> keyed_value(std::string_view text, std::string_view wanted) {
   std::optional<std::uint64_t> found;
-  for_each_keyed_value(text, [&](std::string_view key, std::uint64_t value) {
-    if (key == wanted) found = value;
-  });
+  for (std::size_t at = 0; !found && (at = text.find(wanted)) != std::string_view::npos;) {
+    text.remove_prefix(text.rfind('\n', at) + 1);
+    for_each_keyed_value(platform::take_line(text), [&](std::string_view key, std::uint64_t value) {
+      if (key == wanted) found = value;
+    });
+  }
   return found;
 }
 

@@ -4,31 +4,23 @@
 #include <array>
 #include <map>
 
+#include "machine/kernel/columns.hpp"
 #include "machine/kernel/keyed_values.hpp"
-#include "machine/paths.hpp"
-#include "machine/runtimes/runtimes.hpp"
+#include "machine/kernel/process_cgroups.hpp"
+#include "machine/kernel/system_usage.hpp"
+#include "platform/descriptor_count.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::machine {
 namespace {
 
 using platform::parse_integer;
-using platform::Root;
 using platform::take_line;
 using platform::take_until;
 
-// /proc counts in hundredths of a second, whatever the kernel's own tick.
-constexpr Duration tick = std::chrono::milliseconds(10);
-
-std::string read_or_empty(const Root& root, const std::string& path) {
-  auto text = root.read(path);
-  return text ? std::move(*text) : std::string();
-}
-
-std::map<std::uint64_t, std::string> user_names(const Root& root) {
+std::map<std::uint64_t, std::string> user_names(FileReader& reader) {
   std::map<std::uint64_t, std::string> names;
-  const std::string passwd = read_or_empty(root, "/etc/passwd");
-  for (std::string_view text = passwd; !text.empty();) {
+  for (std::string_view text = reader.text({"/etc/passwd"}); !text.empty();) {
     std::string_view line = take_line(text);
     const std::string_view name = take_until(line, ':');
     take_until(line, ':');
@@ -36,62 +28,6 @@ std::map<std::uint64_t, std::string> user_names(const Root& root) {
   }
   names.emplace(0, "root");
   return names;
-}
-
-// Under cgroup v1, the memory hierarchy's, or else the CPU's.
-std::string cgroup_of(const Root& root, const std::string& process_folder) {
-  const std::string listing = read_or_empty(root, process_folder + "/cgroup");
-  std::map<std::string_view, std::string_view> paths;
-  for (std::string_view text = listing; !text.empty();) {
-    std::string_view line = take_line(text);
-    take_until(line, ':');
-    std::string_view controllers = take_until(line, ':');
-    do {
-      paths[take_until(controllers, ',')] = line;
-    } while (!controllers.empty());
-  }
-  for (const char* controller : {"memory", "cpu", ""}) {
-    if (paths.contains(controller)) return std::string(paths[controller]);
-  }
-  return "/";
-}
-
-// The cgroup v2 folder, `depth` levels below `cgroup`, whose descendant `own` holds `pid`.
-std::string find_holder(const Root& root, const std::string& cgroup, std::size_t depth,
-                        const std::string& own, const std::string& pid) {
-  const std::string folder = "/sys/fs/cgroup" + cgroup;
-  if (depth == 0) {
-    const auto pids =
-        platform::split_list(read_or_empty(root, folder + own + "/cgroup.procs"), '\n');
-    return std::ranges::count(pids, pid) > 0 ? cgroup : "";
-  }
-  const auto entries = root.list(folder);
-  if (!entries) return {};
-  for (const platform::DirectoryEntry& entry : *entries) {
-    if (!entry.is_directory) continue;
-    std::string found = find_holder(root, cgroup + "/" + entry.name, depth - 1, own, pid);
-    if (!found.empty()) return found;
-  }
-  return {};
-}
-
-// In a container with a cgroup namespace of its own, /proc gives every path relative to that
-// container's cgroup, as in "/../../init.scope". Returns that cgroup, or "" outside of one.
-std::string namespace_root(const Root& root) {
-  const std::string init = cgroup_of(root, "/proc/1");
-  std::size_t depth = 0;
-  while (is_within(std::string_view(init).substr(depth * 3), "/..")) ++depth;
-  if (depth == 0) return {};
-  const std::string stat = read_or_empty(Root(), "/proc/self/stat");
-  return find_holder(root, "", depth, cgroup_of(root, "/proc/self"),
-                     stat.substr(0, stat.find(' ')));
-}
-
-std::string absolute(std::string_view base, std::string_view cgroup) {
-  if (base.empty()) return std::string(cgroup);
-  for (; is_within(cgroup, "/.."); cgroup.remove_prefix(3)) base = parent_of(base);
-  if (cgroup.size() <= 1) return std::string(base);
-  return std::string(base == "/" ? "" : base).append(cgroup);
 }
 
 // The fields of /proc/PID/stat, by their numbers in proc(5).
@@ -122,7 +58,7 @@ std::optional<Process> parse_stat(int pid, std::string_view text, WallTime boot,
   const auto number = [&](StatField at) { return parse_integer<int>(fields[at]).value_or(0); };
   const auto span = [&](StatField at) {
     constexpr std::uint64_t decades = 100'000'000'000;  // keeps the sums within a Duration
-    return tick *
+    return Duration(nanoseconds_per_tick) *
            static_cast<std::int64_t>(std::min(parse_integer(fields[at]).value_or(0), decades));
   };
 
@@ -150,44 +86,47 @@ std::optional<Process> parse_stat(int pid, std::string_view text, WallTime boot,
   return process;
 }
 
-// The second of the ids after "Uid:".
-std::optional<std::uint64_t> effective_user(std::string_view status) {
-  const std::size_t line = status.find("\nUid:");
-  if (line == std::string_view::npos) return std::nullopt;
-  status.remove_prefix(line + 5);
-  platform::take_word(status);
-  return parse_integer(platform::take_word(status));
+struct Status {
+  std::optional<std::uint64_t> effective_user;
+  std::uint64_t resident_bytes = 0;
+  bool locks_pages = false;
+};
+
+Status parse_status(std::string_view text) {
+  Status status{.resident_bytes = keyed_value(text, "VmRSS").value_or(0),
+                .locks_pages = keyed_value(text, "VmLck") > 0U};
+  text.remove_prefix(std::min(text.size(), text.find("\nUid:")));
+  skip_words(text, 2);  // the key, and the real user
+  status.effective_user = parse_integer(platform::take_word(text));
+  return status;
 }
 
 }  // namespace
 
-std::vector<Process> list_processes(const Root& root, std::string_view cgroup) {
+std::vector<Process> list_processes(const platform::Root& root, std::string_view cgroup) {
   const auto entries = root.list("/proc");
   if (!entries) return {};
-  const auto users = user_names(root);
-  const std::string base = namespace_root(root);
-  const auto boot_seconds = keyed_value(read_or_empty(root, "/proc/stat"), "btime").value_or(0);
-  const WallTime boot(std::chrono::seconds(static_cast<std::uint32_t>(boot_seconds)));
+  FileReader reader(root);
+  ProcessCgroups cgroups(reader);
+  const auto users = user_names(reader);
+  const WallTime boot = parse_boot_time(reader.text({"/proc/stat"})).value_or(WallTime());
 
   std::vector<Process> processes;
-  for (const platform::DirectoryEntry& entry : *entries) {
-    const auto pid = parse_integer<int>(entry.name);
+  for (const auto& [name, is_directory] : *entries) {
+    const auto pid = parse_integer<int>(name);
     if (!pid) continue;
-    const std::string folder = "/proc/" + entry.name;
-    std::string home = absolute(base, cgroup_of(root, folder));
-    if (is_runtime_plumbing(home)) home.resize(parent_of(home).size());
+    std::string home = cgroups.container_of(name);
     if (cgroup != "/" && home != cgroup) continue;
-
-    const std::string status = read_or_empty(root, folder + "/status");
-    auto process = parse_stat(*pid, read_or_empty(root, folder + "/stat"), boot,
-                              keyed_value(status, "VmLck").value_or(0) > 0);
+    const Status status = parse_status(reader.text({"/proc/", name, "/status"}));
+    auto process =
+        parse_stat(*pid, reader.text({"/proc/", name, "/stat"}), boot, status.locks_pages);
     if (!process) continue;
     process->cgroup = std::move(home);
-    process->resident_bytes = keyed_value(status, "VmRSS").value_or(0);
-    if (const auto user = effective_user(status)) {
+    process->resident_bytes = status.resident_bytes;
+    if (const auto user = status.effective_user) {
       process->user = users.contains(*user) ? users.at(*user) : std::to_string(*user);
     }
-    if (const auto open = root.list(folder + "/fd")) process->descriptors = open->size();
+    process->descriptors = platform::count_descriptors(root.locate("/proc/" + name + "/fd"));
     processes.push_back(std::move(*process));
   }
   std::ranges::sort(processes, {}, &Process::pid);

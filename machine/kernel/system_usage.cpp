@@ -76,9 +76,14 @@ std::optional<std::uint64_t> SystemUsage::task_count(FileReader& reader) {
 }
 
 std::optional<std::uint64_t> SystemUsage::oom_kills(FileReader& reader) {
-  std::string_view text = reader.text({"/proc/vmstat"}, vmstat_);
-  text.remove_prefix(std::min(text.size(), text.find("oom_kill ")));
-  return keyed_value(platform::take_line(text), "oom_kill");
+  return keyed_value(reader.text({"/proc/vmstat"}, vmstat_), "oom_kill");
+}
+
+std::optional<WallTime> parse_boot_time(std::string_view stat) {
+  // A later time than 2106 is no machine's, and would leave no room to add to it.
+  const auto seconds = keyed_value(stat, "btime");
+  if (!seconds || *seconds > UINT32_MAX) return std::nullopt;
+  return WallTime(std::chrono::seconds(*seconds));
 }
 
 std::optional<std::uint64_t> working_set(const Readings<Counter>& counters) {

@@ -24,6 +24,9 @@ class SystemUsage {
   platform::HeldFile vmstat_;
 };
 
+// From /proc/stat.
+std::optional<WallTime> parse_boot_time(std::string_view stat);
+
 // The memory that cannot be taken back at no cost.
 std::optional<std::uint64_t> working_set(const Readings<Counter>& counters);
 

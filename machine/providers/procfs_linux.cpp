@@ -3,6 +3,7 @@
 #include "machine/kernel/keyed_values.hpp"
 #include "machine/kernel/os_identity.hpp"
 #include "machine/kernel/per_cpu_reading.hpp"
+#include "machine/kernel/system_usage.hpp"
 #include "machine/providers/procfs.hpp"
 
 namespace plimsoll::machine {
@@ -27,13 +28,6 @@ void describe_memory(const KernelFiles& files, MachineInfo& machine) {
   }
 }
 
-std::optional<WallTime> boot_time(std::string_view stat) {
-  constexpr std::uint64_t latest = Duration::max() / std::chrono::seconds(1);
-  const auto seconds = keyed_value(stat, "btime");
-  if (!seconds || *seconds > latest) return std::nullopt;
-  return WallTime(std::chrono::seconds(*seconds));
-}
-
 class ProcfsProvider final : public Provider {
  public:
   ProcfsProvider(HostSettings settings, std::shared_ptr<FilesystemMonitor> filesystems)
@@ -47,7 +41,7 @@ class ProcfsProvider final : public Provider {
     describe_os(files, machine);
     machine.machine_id = files.first_text(settings_.machine_id_files);
     machine.boot_id = files.first_text(settings_.boot_id_files);
-    machine.boot_time = boot_time(stat);
+    machine.boot_time = parse_boot_time(stat);
     describe_filesystems(machine, problems);
   }
 
