@@ -1,28 +1,16 @@
 #pragma once
 
 #include <array>
-#include <charconv>
 #include <concepts>
 #include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "api/decimal.hpp"
 #include "platform/clock.hpp"
 
 namespace plimsoll::api {
-
-inline constexpr std::size_t longest_integer = 20;
-
-// Returns the end of the digits, for which `out` must have room.
-template <std::integral Integer>
-char* put_integer(char* out, Integer number) {
-  if (static_cast<std::make_unsigned_t<Integer>>(number) >= 10) {
-    return std::to_chars(out, out + longest_integer, number).ptr;
-  }
-  *out = static_cast<char>('0' + number);
-  return out + 1;
-}
 
 // Appends JSON to a string, with no tree in between. It keeps no state but the string: a comma is
 // written wherever the last character calls for one. So a producer that starts a piece in the

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <string_view>
 
+#include "api/decimal.hpp"
 #include "api/json_writer.hpp"
-#include "api/prometheus/decimal.hpp"
 #include "machine/usage/readings.hpp"
 
 // Tables of the numbers in a JSON object. Most of every large answer is written from these.

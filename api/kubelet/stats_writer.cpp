@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "api/prometheus/decimal.hpp"
+#include "api/decimal.hpp"
 
 namespace plimsoll::api {
 namespace {

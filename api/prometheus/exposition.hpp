@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/prometheus/decimal.hpp"
+#include "api/decimal.hpp"
 #include "platform/clock.hpp"
 
 // Prometheus' text format, version 0.0.4.

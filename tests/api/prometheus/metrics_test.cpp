@@ -4,7 +4,7 @@
 #include <array>
 
 #include "api/completed.hpp"
-#include "api/prometheus/decimal.hpp"
+#include "api/decimal.hpp"
 #include "api/prometheus/routes.hpp"
 #include "tests/support/exposition.hpp"
 #include "tests/support/fake_node.hpp"

@@ -2,10 +2,23 @@
 
 #include <algorithm>
 #include <charconv>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
 namespace plimsoll::api {
+
+inline constexpr std::size_t longest_integer = 20;
+
+// Returns the end of the digits, for which `out` must have room.
+template <std::integral Integer>
+char* put_integer(char* out, Integer number) {
+  if (static_cast<std::make_unsigned_t<Integer>>(number) >= 10) {
+    return std::to_chars(out, out + longest_integer, number).ptr;
+  }
+  *out = static_cast<char>('0' + number);
+  return out + 1;
+}
 
 // What one step of an integer is worth. The value is the number of decimal places.
 enum class Scale { one = 0, centi = 2, milli = 3, micro = 6, nano = 9 };
