@@ -14,9 +14,15 @@ ContainerList::const_iterator first_from(const ContainerList& containers, std::s
 
 }  // namespace
 
-const Container* NodeView::find(std::string_view name) const {
+std::optional<std::size_t> NodeView::place_of(std::string_view name) const {
   const auto found = first_from(containers, name);
-  return found != containers.end() && (*found)->name() == name ? found->get() : nullptr;
+  if (found == containers.end() || (*found)->name() != name) return std::nullopt;
+  return found - containers.begin();
+}
+
+const Container* NodeView::find(std::string_view name) const {
+  const auto place = place_of(name);
+  return place ? containers[*place].get() : nullptr;
 }
 
 std::span<const std::shared_ptr<const Container>> NodeView::descendants(

@@ -35,6 +35,9 @@ struct NodeView {
   ContainerList containers;  // ordered by name
   ContainerList oom_killed;  // gone, but kept for a few scrapes so that their OOM counters are seen
 
+  // Its index among the containers.
+  std::optional<std::size_t> place_of(std::string_view name) const;
+
   // Null if there is none.
   const Container* find(std::string_view name) const;
 

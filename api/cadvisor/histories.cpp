@@ -1,6 +1,7 @@
 #include "api/cadvisor/histories.hpp"
 
 #include "api/cadvisor/cpu_rates.hpp"
+#include "api/look_ahead.hpp"
 #include "machine/usage/sample_codec.hpp"
 
 namespace plimsoll::api::cadvisor {
@@ -48,6 +49,7 @@ class HistoryWriter {
   Flow operator()(std::string& out, std::size_t index) {
     const std::size_t full = out.size() + part_size;
     if (backlog_.empty()) {
+      look_ahead(containers_, index);
       begin(*containers_[index], out, full);
     } else {
       out += ',';

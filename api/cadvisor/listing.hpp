@@ -3,8 +3,10 @@
 #include <functional>
 #include <string_view>
 
+#include "api/cadvisor/selection.hpp"
 #include "api/http.hpp"
 #include "api/json_writer.hpp"
+#include "api/look_ahead.hpp"
 
 // JSON that grows with the node, made a piece at a time.
 namespace plimsoll::api::cadvisor {
@@ -29,6 +31,7 @@ Response listing(Brackets brackets, Items items, Write write) {
   return listing_in_parts(
       brackets, count,
       [items = std::move(items), write = std::move(write)](std::string& out, std::size_t index) {
+        if constexpr (std::same_as<Items, Selection>) look_ahead(items, index);
         JsonWriter json(out);
         write(json, items[index]);
         return Flow::done;

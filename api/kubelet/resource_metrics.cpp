@@ -75,52 +75,40 @@ Families<Container> reported(Families<Container> families, const NodeView& view)
           })};
 }
 
-// A container to report: its place in a view, and its labels.
 struct Listed {
-  std::size_t index;
+  Place place;
   std::string labels;
 };
 
-// Grouping pods and writing labels is half of the work, and holds for as long as the specs do.
-class Listing {
- public:
-  void update(const NodeView& view) {
-    const auto spec_of = [](const auto& container) -> const auto& { return container->spec; };
-    if (std::ranges::equal(view.containers, specs_, {}, spec_of)) return;
-    *this = {};
-    std::ranges::transform(view.containers, std::back_inserter(specs_), spec_of);
-    const auto listed = [&](const Container& container, Labels labels) {
-      const auto found =
-          std::ranges::lower_bound(specs_, container.name(), {}, &machine::ContainerSpec::name);
-      return Listed{static_cast<std::size_t>(found - specs_.begin()), label_list(labels)};
-    };
-
-    if (const Container* root = view.find("/")) node.push_back(listed(*root, {}));
-    for (const Pod& pod : find_pods(view)) {
-      const Label pod_namespace{"namespace", pod.membership->pod_namespace};
-      const Label pod_name{"pod", pod.membership->pod};
-      if (pod.cgroup != nullptr) pods.push_back(listed(*pod.cgroup, {pod_namespace, pod_name}));
-      for (const Container* container : pod.containers) {
-        const Label name{"container", membership_of(*container)->container};
-        containers.push_back(listed(*container, {name, pod_namespace, pod_name}));
-      }
-    }
-  }
-
+// The containers to report, which hold for as long as the pods do.
+struct Listing {
+  std::shared_ptr<const PodList> source;
   std::vector<Listed> node;
   std::vector<Listed> pods;
   std::vector<Listed> containers;
-
- private:
-  std::vector<std::shared_ptr<const machine::ContainerSpec>> specs_;
 };
+
+Listing listing_of(const std::shared_ptr<const PodList>& list, const NodeView& view) {
+  Listing listing{list};
+  if (const auto root = view.place_of("/")) listing.node.push_back({*root});
+  for (const Pod& pod : list->pods) {
+    const Label pod_namespace{"namespace", pod.membership->pod_namespace};
+    const Label pod_name{"pod", pod.membership->pod};
+    if (pod.cgroup) listing.pods.push_back({*pod.cgroup, label_list({pod_namespace, pod_name})});
+    for (const Place place : pod.containers) {
+      const Label name{"container", membership_of(*view.containers[place])->container};
+      listing.containers.push_back({place, label_list({name, pod_namespace, pod_name})});
+    }
+  }
+  return listing;
+}
 
 // The timestamp is always given: metrics-server divides by the time between two of them.
 Subjects<Container> subjects_of(const std::vector<Listed>& list, const NodeView& view) {
   Subjects<Container> subjects;
   subjects.reserve(list.size());
-  for (const auto& [index, labels] : list) {
-    const Container& container = *view.containers[index];
+  for (const auto& [place, labels] : list) {
+    const Container& container = *view.containers[place];
     subjects.push_back({&container, labels, timestamp_text(container.latest().time.wall)});
   }
   return subjects;
@@ -128,11 +116,15 @@ Subjects<Container> subjects_of(const std::vector<Listed>& list, const NodeView&
 
 }  // namespace
 
-std::function<Response(const Call&)> resource_metrics() {
-  return [listing = Listing()](const Call& call) mutable {
+std::function<Response(const Call&)> resource_metrics(std::shared_ptr<PodLister> lister) {
+  return [lister = std::move(lister),
+          last = std::make_shared<const Listing>()](const Call& call) mutable {
     Scrape scrape;
     const NodeView& view = scrape.keep(call.view);
-    listing.update(view);
+    if (const auto pods = lister->list(view); pods != last->source) {
+      last = std::make_shared<const Listing>(listing_of(pods, view));
+    }
+    const Listing& listing = scrape.keep(last);
     Subjects<Container> containers = subjects_of(listing.containers, view);
     std::erase_if(containers, [](const auto& subject) { return !is_measured(*subject.item); });
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "api/kubelet/pod_list.hpp"
 #include "api/route.hpp"
 
 namespace plimsoll::api {
 
 // The kubelet's /metrics/resource, which metrics-server scrapes.
-std::function<Response(const Call&)> resource_metrics();
+std::function<Response(const Call&)> resource_metrics(std::shared_ptr<PodLister> lister);
 
 }  // namespace plimsoll::api

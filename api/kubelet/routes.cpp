@@ -30,12 +30,13 @@ Routes kubelet_routes(const PrometheusSettings& settings, const machine::Kubelet
   PrometheusSettings totals = settings;
   totals.groups = settings.groups.without({machine::MetricGroup::per_cpu});
 
-  const auto summarize = [node = SummarySettings{std::move(node_name), kubelet.root_dir}](
-                             const Call& call) { return stats_summary(call, node); };
+  const auto lister = std::make_shared<PodLister>();
+  const auto summarize = [node = SummarySettings{std::move(node_name), kubelet.root_dir},
+                          lister](const Call& call) { return stats_summary(call, node, *lister); };
   return {
       exporter_route("/metrics/cadvisor", totals, kubelet, kubelet_labels),
       {.path = "/metrics/resource",
-       .handler = resource_metrics(),
+       .handler = resource_metrics(lister),
        .basis = Basis::usage,
        .compressible = true},
       {.path = "/stats/summary", .handler = summarize, .basis = Basis::usage, .compressible = true},

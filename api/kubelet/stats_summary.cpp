@@ -20,25 +20,13 @@ void accumulate(Amount& sum, Amount part) {
 }
 
 // A pod's containers share one network, which any of them may be the one to report.
-const Container* network_holder(const Pod& pod) {
-  const auto reports = [](const Container* each) {
-    return each != nullptr && !each->latest().interfaces.empty();
+std::optional<Place> network_holder(const Pod& pod, const NodeView& view) {
+  const auto reports = [&](Place place) {
+    return !view.containers[place]->latest().interfaces.empty();
   };
-  if (reports(pod.sandbox)) return pod.sandbox;
+  if (pod.sandbox && reports(*pod.sandbox)) return pod.sandbox;
   const auto found = std::ranges::find_if(pod.containers, reports);
   return found != pod.containers.end() ? *found : pod.cgroup;
-}
-
-// The cgroup that holds all pods. If nodes are nested in this one, the outermost.
-const Container* pods_cgroup(const NodeView& view) {
-  const Container* outermost = nullptr;
-  const auto depth = [](const Container& each) { return std::ranges::count(each.name(), '/'); };
-  for (const auto& container : view.containers) {
-    const std::string& name = container->name();
-    if (!name.ends_with("/kubepods") && !name.ends_with("kubepods.slice")) continue;
-    if (outermost == nullptr || depth(*container) < depth(*outermost)) outermost = container.get();
-  }
-  return outermost;
 }
 
 // The node's readings of the filesystem that holds `path`, or null.
@@ -60,12 +48,12 @@ Footprint all_in_use(const FilesystemReadings& whole) {
 // Produces the node, and then one pod at a time.
 class Summary {
  public:
-  Summary(const Call& call, const SummarySettings& settings)
+  Summary(const Call& call, const SummarySettings& settings, PodLister& lister)
       : view_(call.view),
         node_name_(settings.node_name),
         brief_(call.parameter("only_cpu_and_memory") == "true"),
         node_filesystem_(filesystem_at(*view_, settings.root_dir)),
-        pods_(find_pods(*view_)) {}
+        list_(lister.list(*view_)) {}
 
   Flow operator()(std::string& out) {
     StatsWriter stats(out);
@@ -74,9 +62,9 @@ class Summary {
       write_node(stats);
       stats.json().end_object().begin_array("pods");
     }
-    if (next_ < pods_.size()) {
+    if (next_ < list_->pods.size()) {
       if (next_ > 0) out += ',';
-      write_pod(stats, pods_[next_++]);
+      write_pod(stats, list_->pods[next_++]);
       return Flow::more;
     }
     stats.json().end_array().end_object();
@@ -84,6 +72,8 @@ class Summary {
   }
 
  private:
+  const Container& at(Place place) const { return *view_->containers[place]; }
+
   void write_usage(StatsWriter& stats, const Container& container) const {
     const machine::MachineInfo& info = view_->machine->info;
     const bool is_node = container.name() == "/";
@@ -133,16 +123,16 @@ class Summary {
   }
 
   void write_system_containers(StatsWriter& stats) const {
-    const auto write = [&](std::string_view name, const Container* container) {
-      if (container == nullptr) return;
-      begin_container(stats, name, *container);
+    const auto write = [&](std::string_view name, std::optional<Place> place) {
+      if (!place) return;
+      begin_container(stats, name, at(*place));
       stats.json().end_object();
     };
     stats.json().begin_array("systemContainers");
     for (const auto& [name, cgroup] : view_->source.system_containers) {
-      if (name != "pods") write(name, view_->find(cgroup));
+      if (name != "pods") write(name, view_->place_of(cgroup));
     }
-    write("pods", pods_cgroup(*view_));
+    write("pods", list_->cgroup);
     stats.json().end_array();
   }
 
@@ -150,7 +140,7 @@ class Summary {
   const FilesystemReadings* image_filesystem() const {
     for (const machine::RuntimeStatus& runtime : view_->source.runtimes) {
       if (runtime.storage_folder.empty()) continue;
-      if (pods_.empty() || pods_.front().runtime == runtime.name) {
+      if (list_->pods.empty() || list_->pods.front().runtime == runtime.name) {
         return filesystem_at(*view_, runtime.storage_folder);
       }
     }
@@ -167,17 +157,18 @@ class Summary {
     Footprint storage;
     Amount processes;
     json.begin_array("containers");
-    for (const Container* container : pod.containers) {
-      begin_container(stats, membership_of(*container)->container, *container);
-      if (!brief_) write_storage(stats, container->latest(), storage);
-      accumulate(processes, container->latest().counters[Counter::processes]);
+    for (const Place place : pod.containers) {
+      const Container& container = at(place);
+      begin_container(stats, membership_of(container)->container, container);
+      if (!brief_) write_storage(stats, container.latest(), storage);
+      accumulate(processes, container.latest().counters[Counter::processes]);
       json.end_object();
     }
     json.end_array();
 
-    if (pod.cgroup != nullptr) write_usage(stats, *pod.cgroup);
+    if (pod.cgroup) write_usage(stats, at(*pod.cgroup));
     if (!brief_) {
-      if (const Container* holder = network_holder(pod)) stats.network(holder->latest());
+      if (const auto holder = network_holder(pod, *view_)) stats.network(at(*holder).latest());
       if (storage.bytes) {
         stats.filesystem("ephemeral-storage", view_->time.wall, node_filesystem_, storage);
       }
@@ -207,15 +198,15 @@ class Summary {
   std::string node_name_;
   bool brief_;
   const FilesystemReadings* node_filesystem_;
-  std::vector<Pod> pods_;
+  std::shared_ptr<const PodList> list_;
   bool begun_ = false;
   std::size_t next_ = 0;
 };
 
 }  // namespace
 
-Response stats_summary(const Call& call, const SummarySettings& settings) {
-  return streamed(json_type, Summary(call, settings));
+Response stats_summary(const Call& call, const SummarySettings& settings, PodLister& lister) {
+  return streamed(json_type, Summary(call, settings, lister));
 }
 
 }  // namespace plimsoll::api

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "api/kubelet/pod_list.hpp"
 #include "api/route.hpp"
 
 namespace plimsoll::api {
@@ -12,6 +13,6 @@ struct SummarySettings {
 };
 
 // The kubelet's /stats/summary.
-Response stats_summary(const Call& call, const SummarySettings& settings);
+Response stats_summary(const Call& call, const SummarySettings& settings, PodLister& lister);
 
 }  // namespace plimsoll::api

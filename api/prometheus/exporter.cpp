@@ -1,5 +1,6 @@
 #include "api/prometheus/exporter.hpp"
 
+#include "api/look_ahead.hpp"
 #include "api/prometheus/families.hpp"
 #include "api/prometheus/service_families.hpp"
 
@@ -17,14 +18,18 @@ struct Exporter {
   FamilyTable<machine::MachineInfo> machine_families{settings.groups};
 };
 
-Subjects<Container> container_subjects(const Exporter& exporter, const NodeView& view) {
+Subjects<Container> container_subjects(const Exporter& exporter, const NodeView& view,
+                                       Scrape& scrape) {
+  const auto labels = std::make_shared<std::deque<std::string>>();
+  scrape.keep<std::deque<std::string>>(labels);
   Subjects<Container> subjects;
   subjects.reserve(view.containers.size() + view.oom_killed.size());
   const auto add = [&](const Container& container, machine::WallTime time, bool departed) {
-    subjects.push_back({&container, exporter.labeller(view, container),
+    subjects.push_back({&container, labels->emplace_back(exporter.labeller(view, container)),
                         exporter.settings.timestamps ? timestamp_text(time) : "", departed});
   };
   for (const auto& container : view.containers) {
+    look_ahead(view.containers, subjects.size());
     add(*container, container->latest().time.wall, false);
   }
   // Prometheus ignores a sample whose time it has seen, so these carry the present one.
@@ -43,7 +48,7 @@ Response export_all(const std::shared_ptr<const Exporter>& shared, const Call& c
   const Exporter& exporter = scrape.keep(shared);
   const NodeView& view = scrape.keep(call.view);
   const machine::MachineInfo& info = view.machine->info;
-  scrape.add(exporter.container_families.rows(), container_subjects(exporter, view));
+  scrape.add(exporter.container_families.rows(), container_subjects(exporter, view, scrape));
   scrape.add_one(exporter.machine_families.rows(), info, machine_labels(info));
   scrape.add_one(status_families(), view);
   scrape.add_one(capacity_families(), scrape.hold(compute_capacity(info, exporter.kubelet)));

@@ -32,7 +32,7 @@ using Families = std::span<const Family<Item>>;
 template <class Item>
 struct Subject {
   const Item* item = nullptr;
-  std::string labels;
+  std::string_view labels;
   std::string timestamp;
   bool departed = false;
 };
@@ -62,7 +62,7 @@ class Scrape {
 
   template <class Item>
   void add_one(Families<Item> families, const Item& item, std::string labels = {}) {
-    add(families, Subjects<Item>{{&item, std::move(labels)}});
+    add(families, Subjects<Item>{{&item, hold(std::move(labels))}});
   }
 
   Response response() && {
