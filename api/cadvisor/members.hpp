@@ -51,11 +51,14 @@ std::optional<std::uint64_t> value_of(const Record& record, std::uint64_t Record
   return record.*field;
 }
 
-template <class Field, std::size_t Count, class Source>
-void write_members(JsonWriter& json, const std::array<Member<Field>, Count>& members,
-                   const Source& source) {
-  std::array<char, Count*(MemberKey::capacity + longest_decimal)> text;
-  char* end = text.data();
+// The most that put_members writes for so many.
+constexpr std::size_t room_for_members(std::size_t count) {
+  return count * (MemberKey::capacity + longest_decimal);
+}
+
+// Writes each with a comma before it, and returns the end of the text.
+template <class Members, class Source>
+char* put_members(char* end, const Members& members, const Source& source) {
   for (const auto& [key, field, shown] : members) {
     const std::optional<std::uint64_t> known = value_of(source, field);
     if (!known && shown == Shown::if_known) continue;
@@ -65,6 +68,14 @@ void write_members(JsonWriter& json, const std::array<Member<Field>, Count>& mem
     end = shown == Shown::hundredths ? write_decimal(end, value, Scale::centi)
                                      : put_integer(end, value);
   }
+  return end;
+}
+
+template <class Field, std::size_t Count, class Source>
+void write_members(JsonWriter& json, const std::array<Member<Field>, Count>& members,
+                   const Source& source) {
+  std::array<char, room_for_members(Count)> text;
+  char* const end = put_members(text.data(), members, source);
   if (end != text.data()) json.raw({text.data() + 1, end});
 }
 

@@ -18,16 +18,20 @@ constexpr auto statistics_members = std::to_array<Member<std::uint64_t Statistic
     {"count", &Statistics::count},
 });
 
-void write_statistics(JsonWriter& json, const Statistics& statistics) {
-  write_members(json.field("present", statistics.count > 0), statistics_members, statistics);
-  json.end_object();
+char* put(char* end, std::string_view text) { return std::ranges::copy(text, end).out; }
+
+char* put_statistics(char* end, const Statistics& statistics) {
+  end = statistics.count > 0 ? put(end, R"({"present":true)") : put(end, R"({"present":false)");
+  return put(put_members(end, statistics_members, statistics), "}");
 }
 
-void write_span(JsonWriter& json, const machine::SpanSummary& span) {
-  json.field("percent_complete", span.percent_complete);
-  write_statistics(json.begin_object("cpu"), span.cpu_millicores);
-  write_statistics(json.begin_object("memory"), span.working_set);
-  json.end_object();
+// Spans are nearly all of the answer, so each is put together in one buffer.
+void write_span(JsonWriter& json, std::string_view name, const machine::SpanSummary& span) {
+  std::array<char, room_for_members(2 * statistics_members.size() + 3)> text;
+  char* end = put_integer(put(text.data(), R"({"percent_complete":)"), span.percent_complete);
+  end = put_statistics(put(end, R"(,"cpu":)"), span.cpu_millicores);
+  end = put_statistics(put(end, R"(,"memory":)"), span.working_set);
+  json.raw_field(name, {text.data(), put(end, "}")});
 }
 
 void write_summary(JsonWriter& json, const machine::Container& container) {
@@ -37,9 +41,9 @@ void write_summary(JsonWriter& json, const machine::Container& container) {
   json.begin_object("latest_usage");
   json.field("cpu", machine::to_millicores(summary.cpu_nanocores.value_or(0)));
   json.field("memory", latest.counters.or_zero(machine::Counter::memory_working_set)).end_object();
-  write_span(json.begin_object("minute_usage"), summary.minute);
-  write_span(json.begin_object("hour_usage"), summary.hour);
-  write_span(json.begin_object("day_usage"), summary.day);
+  write_span(json, "minute_usage", summary.minute);
+  write_span(json, "hour_usage", summary.hour);
+  write_span(json, "day_usage", summary.day);
   json.end_object();
 }
 
