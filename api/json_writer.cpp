@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "api/plain_text.hpp"
 #include "platform/text.hpp"
 #include "platform/time_text.hpp"
 
@@ -13,8 +14,6 @@ namespace plimsoll::api {
 namespace {
 
 bool needs_escape(char c) { return static_cast<unsigned char>(c) < 0x20 || c == '"' || c == '\\'; }
-
-bool is_plain(char c) { return static_cast<unsigned char>(c) < 0x80 && !needs_escape(c); }
 
 void append_escaped(std::string& out, std::string_view text) {
   for (const char c : platform::valid_utf8(text)) {
@@ -45,7 +44,7 @@ JsonWriter& JsonWriter::raw_field(std::string_view name, std::string_view json) 
 
 JsonWriter& JsonWriter::value(std::string_view text) {
   raw("\"");
-  if (std::ranges::all_of(text, is_plain)) {
+  if (is_plain(text)) {
     out_ += text;
   } else {
     append_escaped(out_, text);

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "api/plain_text.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::api {
@@ -15,15 +16,6 @@ namespace {
 constexpr std::size_t longest_timestamp = 21;
 
 bool needs_escape(char c) { return c == '"' || c == '\\' || c == '\n'; }
-
-bool is_plain(std::string_view text) {
-  // With no early exit, the compiler can test many bytes at once.
-  unsigned odd = 0;
-  for (const char c : text) {
-    odd |= static_cast<unsigned>(static_cast<unsigned char>(c) >= 0x80 || needs_escape(c));
-  }
-  return odd == 0;
-}
 
 void append_pair(std::string& out, Label label) {
   out += label.name;
