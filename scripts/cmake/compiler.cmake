@@ -22,6 +22,8 @@ if(PLIMSOLL_SANITIZERS)
                       -fno-omit-frame-pointer)
   # This check needs a pipe, and so reports false faults once descriptors have run out.
   add_compile_options(-fno-sanitize=vptr)
+  # g++ warns that ThreadSanitizer ignores Asio's fences, beside which Asio also takes a lock.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   add_link_options(-fsanitize=${PLIMSOLL_SANITIZERS})
 endif()
 
