@@ -5,6 +5,7 @@
 #include <deque>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace plimsoll::service {
 
@@ -27,7 +28,7 @@ struct WorkerPool::Shared {
       Job job = std::move(queue.front());
       queue.pop_front();
       lock.unlock();
-      job.work();
+      std::exchange(job.work, nullptr)();  // what it holds is let go of outside the lock
       lock.lock();
       if (closed) break;
       asio::post(executor, [waiter = job.waiter] {
