@@ -147,6 +147,13 @@ def test_start_up_fails_without_the_memory_size_or_the_cpu_count(small_root, rem
     assert f"{small_root / removed[0]}: No such file or directory" in done.stderr
 
 
+def test_links_among_a_files_folders_stay_within_the_root(small_root):
+    write(small_root, {"state/dbus/machine-id": "abc\n"})
+    (small_root / "var").mkdir()
+    (small_root / "var/lib").symlink_to("/state")
+    assert show(f"--rootfs={small_root}")["machine_id"] == "abc"
+
+
 def test_providers_tells_who_set_what_and_what_was_unreadable(small_root, serve):
     (small_root / "sys/class/net/eth0/speed").mkdir(parents=True)
     server = serve(f"--rootfs={small_root}", "--providers=procfs,sysfs")

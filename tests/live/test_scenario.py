@@ -102,6 +102,20 @@ def test_the_leak_ends_in_an_oom_kill(serve):
     assert re.search(r"^container_oom_events_total{.*} 1\b", server.text("/metrics"), re.MULTILINE)
 
 
+def test_restarts_are_a_label_in_json_and_in_metrics(serve, tmp_path):
+    text = "containers: [{name: /docker/a, restart: [-2h, -1h]}]"
+    server = serve(scenario_flag(tmp_path, text), CLOCK)
+    assert server.json("/api/v2.0/spec/docker/a")["/docker/a"]["labels"] == {"restartcount": "2"}
+    assert 'container_label_restartcount="2"' in server.text("/metrics")
+
+
+@pytest.mark.parametrize(("year", "status"), [("1979", 2), ("1980", 0), ("2199", 0), ("2200", 2)])
+def test_the_clocks_range(tmp_path, year, status):
+    done = run("show", scenario_flag(tmp_path, "{}"), f"--clock={year}-01-01T00:00:00Z")
+    assert done.returncode == status
+    assert ("from 1980 to 2199" in done.stderr) == (status != 0)
+
+
 def test_a_windows_node(serve):
     server = serve(f"--scenario={REPOSITORY}/docs/examples/windows-node.yaml")
     assert server.json("/api/v2.0/attributes")["container_os_version"].startswith("Windows")

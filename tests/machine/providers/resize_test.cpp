@@ -110,6 +110,17 @@ std::string counts(const MachineInfo& machine) {
 
 BOOST_AUTO_TEST_SUITE(resizing)
 
+BOOST_AUTO_TEST_CASE(books_of_one_number_in_two_drawers_are_two) {
+  MachineInfo machine = server(3, 1, 1);
+  for (NumaNode& node : *machine.topology) {
+    node.cores.front().drawer_id = std::to_string(node.id);
+    node.cores.front().book_id = "0";
+  }
+  machine = limited(machine, {.cpus = CpuSet{0, 2}});
+  BOOST_TEST(machine.num_books.value() == 2U);
+  BOOST_TEST(machine.num_drawers.value() == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(a_kind_node_has_its_quota_and_memory_limit) {
   const auto node =
       limited(server(2, 3, 2), {.cpu_millicores = 2000, .memory = 2 * gib, .swap = 0});
