@@ -2,17 +2,18 @@
 
 import argparse
 
-from bench import churn, scale, side_by_side
+from bench import churn, scale, side_by_side, unified
 from harness.program import PROGRAM
 
 
 def main():
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("cadvisor", help="the path of a cAdvisor binary")
-    parser.add_argument("--parts", default="host,containers,small,kubelet,scale,churn")
+    parser.add_argument("--parts", default="host,containers,small,unified,kubelet,scale,churn")
     parser.add_argument("--containers", default="100,1000", help="how many real cgroups to make")
     parser.add_argument("--history", type=int, default=120, help="seconds to let history grow")
     parser.add_argument("--churn", type=int, default=600, help="seconds of churn")
+    parser.add_argument("--rootfs", help="a copy of another machine's files, to time start-up on")
     options = parser.parse_args()
 
     def containers():
@@ -20,9 +21,10 @@ def main():
             side_by_side.containers(PROGRAM, options.cadvisor, int(count), options.history)
 
     parts = {
-        "host": lambda: side_by_side.host(PROGRAM, options.cadvisor),
+        "host": lambda: side_by_side.host(PROGRAM, options.cadvisor, options.rootfs),
         "containers": containers,
         "small": lambda: side_by_side.small_answers(PROGRAM, options.cadvisor),
+        "unified": lambda: unified.sampling(PROGRAM, options.cadvisor, options.history),
         "kubelet": lambda: scale.kubelet(PROGRAM),
         "scale": lambda: scale.scale(PROGRAM),
         "churn": lambda: churn.churn(PROGRAM, options.churn),

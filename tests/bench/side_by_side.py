@@ -42,10 +42,13 @@ def first_answer(program, *flags, runs):
     return statistics.median(times)
 
 
-def host(plimsoll, cadvisor):
+def host(plimsoll, cadvisor, rootfs):
     report.comparison("This host")
     starts = first_answer(cadvisor, runs=1), first_answer(plimsoll, runs=21)
     report.compare("From exec to the first answer", *starts, report.milliseconds)
+    if rootfs:
+        start = first_answer(plimsoll, f"--rootfs={rootfs}", runs=21)
+        report.row("The same, with `--rootfs`", "", report.milliseconds(start), "")
     with Contender(cadvisor) as theirs, Contender(plimsoll) as ours:
         time.sleep(3)
         for target in ("/api/v2.0/machine", "/api/v2.0/summary"):

@@ -75,7 +75,7 @@ def _add_program(program, unpacked, root):
         shutil.copy(library, root / ("lib64" if "ld-linux" in library else "lib"))
 
 
-def _make_disk(unpacked, folder):
+def _make_disk(unpacked, folder, programs):
     root = folder / "root"
     for name in [
         "bin",
@@ -98,7 +98,8 @@ def _make_disk(unpacked, folder):
     shutil.copy(unpacked / "bin/busybox", root / "bin")
     for name in [*PROGRAMS, "runc"]:
         _add_program(next(unpacked.glob(f"usr/*bin/{name}")), unpacked, root)
-    _add_program(PROGRAM, unpacked, root)
+    for program in programs:
+        _add_program(program, unpacked, root)
     for name in MODULES:
         shutil.copy(next(unpacked.glob(f"lib/modules/**/{name}.ko")), root / "modules")
     disk = folder / "disk.img"
@@ -108,11 +109,11 @@ def _make_disk(unpacked, folder):
 
 
 class Guest:
-    """Two CPUs and 1.5 GiB, in software emulation. The program is in it as /bin/plimsoll."""
+    """Two CPUs and 1.5 GiB, in software emulation. Plimsoll and `others` are in its /bin."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, others=()):
         unpacked = _unpacked_packages()
-        self._disk = _make_disk(unpacked, Path(folder))
+        self._disk = _make_disk(unpacked, Path(folder), [PROGRAM, *others])
         self._console = Path(folder) / "console.log"
         options = {
             "-accel": "tcg",
