@@ -27,6 +27,12 @@ std::optional<Backing> backing_of(std::string_view type) {
   return std::nullopt;
 }
 
+// systemd builds a service's sandbox by mounting parts of /run, such as over /dev/kmsg.
+bool is_of_sandbox(const Mount& mount) {
+  return mount.type == "tmpfs" && (is_within(mount.root, "/systemd") ||
+                                   (mount.root == "/user" && mount.mountpoint == "/run/user"));
+}
+
 std::string numbered_name(const Mount& mount) {
   return fmt::format("{}_{}-{}", mount.source, mount.device.major, mount.device.minor);
 }
@@ -86,7 +92,7 @@ std::vector<MountedFilesystem> mounted_filesystems(const KernelFiles& files,
   std::map<std::string, std::pair<DeviceNumber, std::size_t>> places;  // by name
   for (const Mount* mount : reachable(mounts)) {
     const auto backing = backing_of(mount->type);
-    if (!backing) continue;
+    if (!backing || is_of_sandbox(*mount)) continue;
     std::string name = device_name(*mount);
     if (const auto taken = places.find(name);
         taken != places.end() && taken->second.first != mount->device) {

@@ -99,8 +99,6 @@ def test_the_hardened_service_sees_what_root_sees(installed):
         shown = json.loads(installed.run("plimsoll show --json"))
         for machine in (served, shown):
             del machine["timestamp"], machine["system_uuid"]  # which only root may read
-        filesystems = served.pop("filesystems")  # which include the mounts of the unit's sandbox
-        assert all(each in filesystems for each in shown.pop("filesystems"))
         assert served == shown
         return True
 
