@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 
@@ -83,6 +84,13 @@ void node_memory(Series& series, const NumaNode& node, Label node_id) {
   series.add(node.memory, {node_id});
 }
 
+// A machine has memory, so where no node has any, the OS did not tell whose it is.
+void known_node_memory(Series& series, const MachineInfo& info) {
+  if (info.topology && std::ranges::any_of(*info.topology, &NumaNode::memory)) {
+    each_node<node_memory>(series, info);
+  }
+}
+
 void hugepages(Series& series, const NumaNode& node, Label node_id) {
   for (const machine::HugePages& pages : node.hugepages) {
     series.add(pages.num_pages, {node_id, {"page_size", to_string(pages.page_size_kib)}});
@@ -134,7 +142,7 @@ void add_machine_families(FamilyTable<MachineInfo>& table) {
     {{"machine_thread_siblings_count", gauge, "Threads on the same core, this one included."},
      each_node<thread_siblings>},
     {{"machine_node_memory_capacity_bytes", gauge, "Memory on each NUMA node."},
-     each_node<node_memory>},
+     known_node_memory},
     {{"machine_node_hugepages_count", gauge, "Huge pages on each NUMA node, by size in KiB."},
      each_node<hugepages>},
     {{"machine_node_distance", gauge, "The relative cost of reaching another node's memory."},
