@@ -1,11 +1,12 @@
 """Plimsoll and cAdvisor under cgroup v2, in an emulated guest, for hosts that have cgroup v1."""
 
+import functools
 import tempfile
 import time
 from pathlib import Path
 
 from bench import report
-from harness.guest import Guest
+from harness.guest import Guest, busybox_disk
 
 COUNT = 100
 WINDOW = 60
@@ -41,7 +42,8 @@ def usage(guest, pid):
 
 
 def sampling(plimsoll, cadvisor, history):
-    with tempfile.TemporaryDirectory() as folder, Guest(folder, [cadvisor]) as guest:
+    make_disk = functools.partial(busybox_disk, others=[cadvisor])
+    with tempfile.TemporaryDirectory() as folder, Guest(folder, make_disk) as guest:
         guest.run(LOAD)
         pids = start(guest, cadvisor, 8001), start(guest, plimsoll, 8002)
         time.sleep(max(0, history - WINDOW))

@@ -75,7 +75,8 @@ def _add_program(program, unpacked, root):
         shutil.copy(library, root / ("lib64" if "ld-linux" in library else "lib"))
 
 
-def _make_disk(unpacked, folder, programs):
+def busybox_disk(unpacked, folder, others=()):
+    """Has Docker, containerd, Plimsoll and the `others` in /bin."""
     root = folder / "root"
     for name in [
         "bin",
@@ -98,7 +99,7 @@ def _make_disk(unpacked, folder, programs):
     shutil.copy(unpacked / "bin/busybox", root / "bin")
     for name in [*PROGRAMS, "runc"]:
         _add_program(next(unpacked.glob(f"usr/*bin/{name}")), unpacked, root)
-    for program in programs:
+    for program in (PROGRAM, *others):
         _add_program(program, unpacked, root)
     for name in MODULES:
         shutil.copy(next(unpacked.glob(f"lib/modules/**/{name}.ko")), root / "modules")
@@ -109,11 +110,11 @@ def _make_disk(unpacked, folder, programs):
 
 
 class Guest:
-    """Two CPUs and 1.5 GiB, in software emulation. Plimsoll and `others` are in its /bin."""
+    """Two CPUs and 1.5 GiB, in software emulation."""
 
-    def __init__(self, folder, others=()):
+    def __init__(self, folder, make_disk=busybox_disk):
         unpacked = _unpacked_packages()
-        self._disk = _make_disk(unpacked, Path(folder), [PROGRAM, *others])
+        self._disk = make_disk(unpacked, Path(folder))
         self._console = Path(folder) / "console.log"
         options = {
             "-accel": "tcg",

@@ -5,7 +5,6 @@ import os
 import platform
 import shutil
 import subprocess
-from unittest import mock
 
 import pytest
 
@@ -58,9 +57,7 @@ def guest(tmp_path_factory):
     if platform.machine() != "x86_64" or os.geteuid() != 0:
         pytest.skip("the guest is x86-64, and debootstrap needs root")
     need_packages("debootstrap", "dpkg-dev", "e2fsprogs", "file", "qemu-system-x86")
-    with mock.patch("harness.guest._make_disk", make_disk):
-        unbooted = Guest(tmp_path_factory.mktemp("guest"))
-    with unbooted as booted:
+    with Guest(tmp_path_factory.mktemp("guest"), make_disk) as booted:
         yield booted
 
 
