@@ -2,11 +2,11 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "platform/published.hpp"
 #include "platform/ticker.hpp"
 
 namespace plimsoll::service {
@@ -53,19 +53,12 @@ class Reloaded {
               return "it admits no one until it is mended";
             }) {}
 
-  std::shared_ptr<const T> get() const {
-    const std::scoped_lock lock(mutex_);
-    return value_;
-  }
+  std::shared_ptr<const T> get() const { return value_.load(); }
 
  private:
-  void set(T value) {
-    const std::scoped_lock lock(mutex_);
-    value_ = std::make_shared<const T>(std::move(value));
-  }
+  void set(T value) { value_.store(std::make_shared<const T>(std::move(value))); }
 
-  mutable std::mutex mutex_;
-  std::shared_ptr<const T> value_;
+  platform::Published<T> value_;
   FileFollower follower_;
 };
 
