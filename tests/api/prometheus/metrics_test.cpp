@@ -201,6 +201,11 @@ BOOST_AUTO_TEST_CASE(topology_names_real_nodes_and_repeats_no_series) {
   BOOST_TEST(value("node_hugepages_count", R"(node_id="10",page_size="2048")") == "8");
   BOOST_TEST(value("thread_siblings_count", R"(core_id="0",node_id="2",thread_id="2")") == "2");
   BOOST_TEST(page.count("machine_cpu_cache_capacity_bytes") == 1);
+
+  info.topology->front().memory = 4096;
+  BOOST_TEST(scrape().count("machine_node_memory_capacity_bytes") == 2);
+  for (machine::NumaNode& each : *info.topology) each.memory = 0;
+  BOOST_TEST(scrape().count("machine_node_memory_capacity_bytes") == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_series_has_only_its_own_labels) {

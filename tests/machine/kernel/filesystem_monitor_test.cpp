@@ -52,6 +52,17 @@ BOOST_AUTO_TEST_CASE(filesystems_have_cadvisors_names) {
   BOOST_TEST(all[1].number.minor == 5U);
 }
 
+BOOST_AUTO_TEST_CASE(the_sandbox_of_a_systemd_service_adds_no_filesystem) {
+  const tests::TemporaryRoot root{
+      {"/proc/self/mountinfo",
+       "1 0 0:4 / /run rw - tmpfs tmpfs rw\n"
+       "2 1 0:4 /user /run/user ro - tmpfs tmpfs rw\n"
+       "3 1 0:5 / /run/user/1000 rw - tmpfs tmpfs rw\n"
+       "4 0 0:4 /systemd/inaccessible/dir /home ro - tmpfs tmpfs rw\n"}};
+  for (const char* folder : {"/run/user/1000", "/home"}) root.make_folder(folder);
+  BOOST_TEST(devices(measured(root)) == (Names{"/run", "/run/user/1000"}));
+}
+
 BOOST_AUTO_TEST_CASE(aliases_lead_to_the_uuid_and_the_block_device) {
   const tests::TemporaryRoot root{{"/proc/self/mountinfo",
                                    "1 0 179:2 / / rw - ext4 /dev/root rw\n"
