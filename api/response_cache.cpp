@@ -7,6 +7,10 @@ namespace {
 constexpr std::size_t byte_limit = std::size_t{2} << 20;
 constexpr std::size_t bytes_per_entry = 512;
 
+bool is_shareable(const Request& request) {
+  return std::string_view(request.method) == "GET" && request.body.empty();
+}
+
 }  // namespace
 
 const Response* ResponseCache::find(const Request& request, std::uint64_t generation) {
@@ -15,14 +19,14 @@ const Response* ResponseCache::find(const Request& request, std::uint64_t genera
     bytes_ = 0;
     for (auto& responses : by_target_) responses.clear();
   }
-  if (request.method != "GET" || !request.body.empty()) return nullptr;
+  if (!is_shareable(request)) return nullptr;
   const auto& responses = by_target_[request.accepts_gzip];
   const auto found = responses.find(request.target);
   return found == responses.end() ? nullptr : &found->second;
 }
 
 void ResponseCache::store(const Request& request, const Response& response) {
-  if (request.method != "GET" || !request.body.empty() || !response.text || response.rest) return;
+  if (!is_shareable(request) || !response.text || response.rest) return;
   const std::size_t size = bytes_per_entry + request.target.size() + response.text->capacity();
   if (bytes_ + size > byte_limit) return;
   bytes_ += size;

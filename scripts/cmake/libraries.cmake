@@ -1,5 +1,7 @@
 # Finds the libraries that Plimsoll is built on.
 
+# An answer nests more coroutines than the two whose frames Asio keeps for reuse by default.
+add_compile_definitions(BOOST_ASIO_RECYCLING_ALLOCATOR_CACHE_SIZE=8)
 if(WIN32)
   add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
 endif()

@@ -24,13 +24,13 @@ Buffers buffers_of(const Channel::Pieces& pieces) {
 }
 
 // Returns whether any bytes remain.
-bool consume(Buffers& buffers, std::size_t count) {
-  for (asio::const_buffer& buffer : buffers) {
-    const std::size_t part = std::min(count, buffer.size());
-    buffer += part;
+bool consume(Channel::Pieces& pieces, std::size_t count) {
+  for (std::string_view& piece : pieces) {
+    const std::size_t part = std::min(count, piece.size());
+    piece.remove_prefix(part);
     count -= part;
   }
-  return asio::buffer_size(buffers) > 0;
+  return !std::ranges::all_of(pieces, &std::string_view::empty);
 }
 
 }  // namespace
@@ -101,10 +101,10 @@ Task<> Channel::send(const Pieces& pieces) {
 
 // The pieces are joined first, since each record has a cost of its own.
 Task<> Channel::send_encrypted(Pieces pieces) {
-  Buffers buffers = buffers_of(pieces);
   for (bool more = true; more;) {
+    const Buffers buffers = buffers_of(pieces);
     std::string batch(std::min(asio::buffer_size(buffers), limits::batch_bytes), '\0');
-    more = consume(buffers, asio::buffer_copy(asio::buffer(batch), buffers));
+    more = consume(pieces, asio::buffer_copy(asio::buffer(batch), buffers));
     tls_->encrypt(batch);
     recycle(batch);
     co_await flush_tls();
@@ -117,10 +117,30 @@ Task<> Channel::flush_tls() {
   recycle(tls_->outgoing());
 }
 
-Task<> Channel::send_raw(Pieces pieces) {
-  Buffers buffers = buffers_of(pieces);
+bool Channel::try_send(Pieces& pieces) { return !tls_ && write_some(pieces); }
+
+// The end of the input, like any failure, is left for `receive` to find again.
+void Channel::try_receive(std::string& input) {
+  if (tls_) return;
   ErrorCode error;
-  if (!consume(buffers, seat_.socket().write_some(buffers, error))) co_return;
+  input.append(block_.data(), seat_.socket().read_some(asio::buffer(block_), error));
+}
+
+// A failure leaves the pieces as they are, for the next write to report.
+bool Channel::write_some(Pieces& pieces) {
+  ErrorCode error;
+  const Buffers buffers = buffers_of(pieces);
+  std::array<char, 4096> joined;
+  if (asio::buffer_size(buffers) > joined.size()) {
+    return !consume(pieces, seat_.socket().write_some(buffers, error));
+  }
+  // To copy so little costs less than to have the kernel gather it.
+  const auto whole = asio::buffer(joined, asio::buffer_copy(asio::buffer(joined), buffers));
+  return !consume(pieces, seat_.socket().write_some(whole, error));
+}
+
+Task<> Channel::send_raw(Pieces pieces) {
+  if (write_some(pieces)) co_return;
 
   // From here on the client keeps the response in memory.
   const Phase phase = seat_.phase();
@@ -129,8 +149,8 @@ Task<> Channel::send_raw(Pieces pieces) {
   if (!seat_.bear(Burden::transfer)) seat_.shed();
   std::size_t progress = 0;
   for (bool more = true; more;) {
-    const std::size_t size = co_await seat_.socket().async_write_some(buffers, or_throw);
-    more = consume(buffers, size);
+    const std::size_t size = co_await seat_.socket().async_write_some(buffers_of(pieces), or_throw);
+    more = consume(pieces, size);
     progress += size;
     if (progress >= limits::batch_bytes) {
       progress = 0;

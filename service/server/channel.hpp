@@ -32,11 +32,17 @@ class Channel {
   // Waits for bytes, and appends what they say to `input`. False when the client has gone.
   Task<bool> receive(std::string& input);
 
+  // Appends bytes that have come already, where that is quicker than `receive`.
+  void try_receive(std::string& input);
+
   // Received, but not yet a whole TLS record.
   std::size_t bytes_pending() const { return bytes_pending_; }
 
   // Throws std::runtime_error when the client has gone.
   Task<> send(const Pieces& pieces);
+
+  // Sends what it can without waiting, and leaves the rest in `pieces`. True if none is left.
+  bool try_send(Pieces& pieces);
 
   // Never waits, and discards whatever the client has sent.
   bool has_left();
@@ -53,6 +59,7 @@ class Channel {
   Task<> pause(platform::Duration span);
 
  private:
+  bool write_some(Pieces& pieces);
   bool take_block(std::size_t size, std::string& input);
   Task<> send_encrypted(Pieces pieces);
   Task<> send_raw(Pieces pieces);

@@ -72,14 +72,15 @@ class Connection {
   Task<bool> answer() {
     const Incoming& incoming = reader_.incoming();
     channel_.seat().enter(Phase::working);
-    api::Response response =
-        co_await services_.gate.respond(incoming, channel_.client_certificate());
-    const bool keep_alive = co_await writer_.send(response, incoming, incoming.keep_alive);
-    response = {};
+    Gate::Outcome outcome = services_.gate.respond(incoming, channel_.client_certificate());
+    if (outcome.is_pending()) co_await services_.gate.complete(incoming, outcome);
+    const bool keep_alive = co_await writer_.send(outcome.response, incoming, incoming.keep_alive);
+    outcome.response = {};
     forget_request();
     // The others get their turn, also amid pipelined requests. By then a busy client has sent its
-    // next request, which saves the system call of a read that finds nothing.
+    // next request, which can then be read without another trip through the event loop.
     co_await channel_.yield();
+    if (keep_alive && input_.empty()) channel_.try_receive(input_);
     channel_.seat().enter(Phase::idle);
     co_return keep_alive && !services_.roster.draining();
   }

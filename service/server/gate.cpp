@@ -47,25 +47,33 @@ Gate::Gate(const Executor& executor, const ServerSettings& settings, const std::
   }
 }
 
-Task<api::Response> Gate::respond(const Incoming& incoming, ClientCertificate* certificate) {
+Gate::Outcome Gate::respond(const Incoming& incoming, ClientCertificate* certificate) try {
   if (host_names_ && !is_allowed_host(incoming.host, *host_names_)) {
-    co_return foreign_host(incoming.host);
+    return {foreign_host(incoming.host)};
   }
+  Ruling ruling = rule(incoming, certificate);
+  if (ruling.slow_check) return {.ruling = std::move(ruling)};
+  return {answer(incoming, ruling.verdict)};
+} catch (const std::exception& error) {
+  return {internal_error(error)};
+}
+
+Task<> Gate::complete(const Incoming& incoming, Outcome& outcome) {
   try {
-    Ruling ruling = rule(incoming, certificate);
-    if (ruling.slow_check) {
+    if (Ruling& ruling = outcome.ruling; ruling.slow_check) {
       WorkerPool& pool = ruling.is_renewal ? renewals_ : first_checks_;
       const std::optional<Verdict> verdict = co_await pool.run(std::move(ruling.slow_check));
-      ruling.verdict = verdict.value_or(Verdict::unavailable);
+      outcome.response = answer(incoming, verdict.value_or(Verdict::unavailable));
     }
-    if (ruling.verdict != Verdict::admitted) co_return guard_->refusal(ruling.verdict);
-
-    api::Response response = router_.respond(incoming.request);
-    if (response.deferred) co_await resolve(response);
-    co_return response;
+    if (outcome.response.deferred) co_await resolve(outcome.response);
   } catch (const std::exception& error) {
-    co_return internal_error(error);
+    outcome.response = internal_error(error);
   }
+}
+
+api::Response Gate::answer(const Incoming& incoming, Verdict verdict) {
+  if (verdict != Verdict::admitted) return guard_->refusal(verdict);
+  return router_.respond(incoming.request);
 }
 
 Ruling Gate::rule(const Incoming& incoming, ClientCertificate* certificate) const {

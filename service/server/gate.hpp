@@ -17,10 +17,20 @@ class Gate {
   Gate(const Executor& executor, const ServerSettings& settings, const std::string& node_name,
        bool on_loopback, api::Router& router);
 
-  Task<api::Response> respond(const Incoming& incoming, ClientCertificate* certificate);
+  struct Outcome {
+    api::Response response;
+    Ruling ruling;
+
+    bool is_pending() const { return ruling.slow_check || response.deferred; }
+  };
+
+  // Most requests need no waiting, and so no coroutine. For the others, `complete` must follow.
+  Outcome respond(const Incoming& incoming, ClientCertificate* certificate);
+  Task<> complete(const Incoming& incoming, Outcome& outcome);
 
  private:
   Ruling rule(const Incoming& incoming, ClientCertificate* certificate) const;
+  api::Response answer(const Incoming& incoming, Verdict verdict);
   Task<> resolve(api::Response& response);
 
   api::Router& router_;

@@ -40,25 +40,27 @@ void append_field(std::string& out, std::string_view name, std::string_view valu
 
 void append_head(std::string& out, const api::Response& response, const Delivery& delivery) {
   namespace http = boost::beast::http;
-  out.append(delivery.is_http_1_0 ? "HTTP/1.0 " : "HTTP/1.1 ");
+  using namespace std::string_view_literals;
+  out.append(delivery.is_http_1_0 ? "HTTP/1.0 "sv : "HTTP/1.1 "sv);
   append_number(out, response.status);
-  out.append(" ").append(http::obsolete_reason(static_cast<http::status>(response.status)));
-  out.append("\r\n").append(date_field());
-  if (!response.content_type.empty()) append_field(out, "Content-Type", response.content_type);
+  out.append(" "sv).append(http::obsolete_reason(static_cast<http::status>(response.status)));
+  out.append("\r\n"sv).append(date_field());
+  if (!response.content_type.empty())
+    out.append("Content-Type: "sv).append(response.content_type).append("\r\n"sv);
   for (const auto& [name, value] : response.headers) append_field(out, name, value);
 
   if (delivery.framing == Framing::chunks) {
-    out.append("Transfer-Encoding: chunked\r\n");
+    out.append("Transfer-Encoding: chunked\r\n"sv);
   } else if (delivery.framing == Framing::length && allows_body(response.status)) {
-    append_number(out.append("Content-Length: "), delivery.length);
-    out.append("\r\n");
+    append_number(out.append("Content-Length: "sv), delivery.length);
+    out.append("\r\n"sv);
   }
   if (!delivery.keep_alive) {
-    out.append("Connection: close\r\n");
+    out.append("Connection: close\r\n"sv);
   } else if (delivery.is_http_1_0) {
-    out.append("Connection: keep-alive\r\n");
+    out.append("Connection: keep-alive\r\n"sv);
   }
-  out.append("\r\n");
+  out.append("\r\n"sv);
 }
 
 }  // namespace plimsoll::service

@@ -47,15 +47,15 @@ Task<bool> ResponseWriter::send(api::Response& response, const Incoming& incomin
                         channel_.seat().burden() != Burden::event_stream;
   append_head(prefix_, response, delivery);
 
-  if (incoming.is_head) {
-    co_await send_batch({}, Framing::length);
-  } else if (sabotage.cut_body) {
+  if (response.rest && !incoming.is_head && !sabotage.cut_body) {
+    if (!co_await send_stream(response, delivery.framing)) co_return false;
+  } else if (sabotage.cut_body && !incoming.is_head) {
     co_await send_batch(text.substr(0, text.size() / 2), delivery.framing);
     co_return false;
-  } else if (response.rest) {
-    if (!co_await send_stream(response, delivery.framing)) co_return false;
   } else {
-    co_await send_batch(text, Framing::length);
+    Channel::Pieces pieces{prefix_, incoming.is_head ? "" : text};
+    if (!channel_.try_send(pieces)) co_await channel_.send(pieces);
+    recycle(prefix_);
   }
   recycle(batch_);
   co_return delivery.keep_alive;

@@ -43,6 +43,7 @@ Roster::Seat::~Seat() {
 void Roster::Seat::enter(Phase phase) {
   if (!socket_.is_open()) return;
   phase_ = phase;
+  if (phase == Phase::working) return;  // which has no deadline
   since_ = now();
   move_to_back(burden_);
 }
