@@ -94,7 +94,7 @@ class Contender:
             spent = self.cpu_seconds() + self.children_cpu_seconds() - before
             return (spent - self.idle_share * elapsed) / count
 
-    def requests_per_cpu_second(self, target, seconds=3):
+    def requests_per_cpu_second(self, target, seconds=1):
         cpu = self.cpu_seconds()
         url = f"http://127.0.0.1:{self.port}{target}"
         command = ["wrk", "-t1", "-c32", f"-d{seconds}s", url]

@@ -10,6 +10,7 @@ from bench.contender import Contender, read_all
 from harness.cgroups import UNIFIED, Cgroup
 
 GZIP = {"Accept-Encoding": "gzip"}
+TURNS = 25  # short and many, since the speed of a shared machine drifts within seconds
 WAKE_EACH_SECOND = ["perl", "-e", "sleep 1 while 1"]
 REQUESTS = [
     ("/metrics", None),
@@ -53,7 +54,8 @@ def host(plimsoll, cadvisor, rootfs):
         time.sleep(3)
         for target in ("/api/v2.0/machine", "/api/v2.0/summary"):
             runs = [
-                [each.requests_per_cpu_second(target) for each in (theirs, ours)] for _ in "123"
+                [each.requests_per_cpu_second(target) for each in (theirs, ours)]
+                for _ in range(TURNS)
             ]
             rates = map(statistics.median, zip(*runs, strict=True))
             report.compare(f"`{target}`, requests per CPU-second", *rates, report.rounded, True)
