@@ -51,10 +51,17 @@ Selection subtree(const NodeView& view, std::string_view path) {
 
 Selection children(const NodeView& view, std::string_view path) {
   Selection found;
-  for (const auto& container : view.descendants(path)) {
-    std::string_view above = machine::parent_of(container->name());
+  for (auto rest = view.descendants(path); !rest.empty();) {
+    std::string_view above = machine::parent_of(rest.front()->name());
     while (above != path && view.find(above) == nullptr) above = machine::parent_of(above);
-    if (above == path) found.push_back(container.get());
+    if (above == path) {
+      found.push_back(rest.front().get());
+      rest = rest.subspan(1);
+    } else {
+      // The others below `above` follow this one, and none of them is a child either.
+      const auto skipped = view.descendants(above);
+      rest = {std::to_address(skipped.end()), std::to_address(rest.end())};
+    }
   }
   return found;
 }
