@@ -23,7 +23,8 @@ REQUESTS = [
     ("/api/v2.1/machinestats", None),
     ("/api/v1.3/containers/", None),
 ]
-# One of these costs cAdvisor less than the noise of its sampling, so they are timed in bulk.
+# A request that costs cAdvisor less than this is lost in its sampling, unless it is timed in bulk.
+SAMPLING_NOISE = 0.020
 SMALL_TARGETS = [
     "/api/v1.3/docker",
     "/api/v1.3/events?all_events=true&subcontainers=true&max_events=100",
@@ -140,6 +141,8 @@ def containers(plimsoll, cadvisor, count, history):
         after = [each.resident_bytes() for each in both]
         report.compare("Resident memory after the requests below", *after, report.mebibytes)
         for request, (their_cpu, _), (our_cpu, _) in zip(REQUESTS, *costs, strict=True):
+            if their_cpu < SAMPLING_NOISE:
+                their_cpu = both[0].cost_back_to_back(request[0], seconds=3)
             report.compare(report.request_label(*request), their_cpu, our_cpu, report.milliseconds)
         waits = [slowest_answer_during(each, "/api/v1.3/subcontainers") for each in both]
         report.compare("Slowest small answer during `subcontainers`", *waits, report.milliseconds)
