@@ -2,7 +2,7 @@
 
 import contextlib
 import statistics
-import threading
+import subprocess
 import time
 
 from bench import report
@@ -71,20 +71,18 @@ def kernel_bytes(cgroup):
 
 def slowest_answer_during(server, large_target):
     """How long small requests wait at most while a large answer is streamed."""
-    with (
-        contextlib.closing(server.connect()) as large,
-        contextlib.closing(server.connect()) as small,
-    ):
-        download = threading.Thread(target=read_all, args=(large, large_target))
-        download.start()
+    # In a process of its own, since a thread would hold up ours for Python's lock.
+    fetch = ["curl", "-sfo", "/dev/null", f"http://127.0.0.1:{server.port}{large_target}"]
+    with contextlib.closing(server.connect()) as small, subprocess.Popen(fetch) as download:
         waits = []
-        while download.is_alive() or not waits:
+        while download.poll() is None or not waits:
             for target in ("/healthz", "/api/v2.0/machine"):
                 started = time.perf_counter()
                 read_all(small, target)
                 waits.append(time.perf_counter() - started)
             time.sleep(0.002)
-        return max(waits)
+    assert download.returncode == 0
+    return max(waits)
 
 
 def start_inside(node, name, program, stack):

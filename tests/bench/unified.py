@@ -12,7 +12,7 @@ COUNT = 100
 WINDOW = 60
 CONTROLLERS = "+cpu +cpuset +io +memory +pids"
 
-LOAD = f"""
+LOAD = rf"""
 cd /sys/fs/cgroup
 mkdir load
 echo {CONTROLLERS} | tee cgroup.subtree_control >load/cgroup.subtree_control
