@@ -15,8 +15,6 @@ namespace {
 // number alone, as they may hold a secret.
 void take_entries(const std::string& path, std::string_view text, std::string_view expected,
                   const std::function<bool(std::string_view)>& take) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   bool took_any = false;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = platform::trim(platform::take_line(text));

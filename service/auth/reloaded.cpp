@@ -15,6 +15,8 @@ std::string read_credential_file(const std::string& path) {
   if (!text) {
     throw std::runtime_error(fmt::format("cannot read {}: {}", path, text.error().message()));
   }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
   return std::move(*text);
 }
 

@@ -11,7 +11,7 @@
 
 namespace plimsoll::service {
 
-// Throws std::runtime_error with the path and the OS's error.
+// Without a byte order mark. Throws std::runtime_error with the path and the OS's error.
 std::string read_credential_file(const std::string& path);
 
 // Hands the contents of some files to `accept` at once, and then, from a thread of its own, within

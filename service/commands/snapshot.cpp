@@ -9,6 +9,7 @@
 #include "platform/http_client.hpp"
 #include "platform/text.hpp"
 #include "service/assembly.hpp"
+#include "service/auth/reloaded.hpp"
 #include "service/commands/commands.hpp"
 
 namespace plimsoll::service {
@@ -25,9 +26,8 @@ platform::HttpRequest request_template(const Options& options) {
                                 .deadline = std::chrono::minutes(1),
                                 .body_limit = std::size_t{1} << 30};
   if (!options.snapshot_token_file.empty()) {
-    const auto token = platform::read_file(options.snapshot_token_file);
-    if (!token) throw std::system_error(token.error(), options.snapshot_token_file);
-    request.headers.emplace_back("Authorization", fmt::format("Bearer {}", platform::trim(*token)));
+    const std::string token = read_credential_file(options.snapshot_token_file);
+    request.headers.emplace_back("Authorization", fmt::format("Bearer {}", platform::trim(token)));
   }
   return request;
 }

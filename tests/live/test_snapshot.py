@@ -156,7 +156,7 @@ def test_a_server_that_is_no_cadvisor(machine):
 
 def test_a_snapshot_of_a_guarded_server_keeps_a_fractional_limit(serve, tmp_path):
     (tmp_path / "node.json").write_text('{"$schema": "x", "machine": {"cpu": "2500m"}}')
-    (tmp_path / "token").write_text("sesame\n")
+    (tmp_path / "token").write_text("\ufeffsesame\r\n")  # as Notepad saves it
     (tmp_path / "users").write_text("ada:{SHA}5en6G6MezRroT3XKqkdPOmY/BfQ=\n")  # "secret"
     guards = [f"--token_file={tmp_path}/token", f"--http_auth_file={tmp_path}/users"]
     url = serve(f"--scenario={tmp_path}/node.json", "--tls_self_signed", *guards).url
