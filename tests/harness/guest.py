@@ -18,6 +18,15 @@ PROGRAMS = ["dockerd", "docker", "docker-proxy", "containerd", "containerd-shim-
 MODULES = ["overlay", "llc", "stp", "bridge", "veth"]
 
 # The second serial port takes one command a line, and answers "STATUS OUTPUT". Texts are in base64.
+COMMAND_LOOP = """
+exec </dev/ttyS1 >/dev/ttyS1
+stty raw -echo
+echo 0
+while read -r command; do
+  sh -ec "$(echo "$command" | base64 -d)" </dev/null >/run/output 2>&1
+  echo "$? $(base64 -w0 /run/output)"
+done
+"""
 INIT = f"""#!/bin/busybox sh
 /bin/busybox --install -s /bin
 export PATH=/bin
@@ -29,13 +38,7 @@ mount -t cgroup2 none /sys/fs/cgroup
 mount -t tmpfs tmpfs /run
 ip link set lo up
 for module in {" ".join(MODULES)}; do insmod /modules/$module.ko; done
-exec </dev/ttyS1 >/dev/ttyS1
-stty raw -echo
-echo 0
-while read -r command; do
-  sh -ec "$(echo "$command" | base64 -d)" </dev/null >/run/output 2>&1
-  echo "$? $(base64 -w0 /run/output)"
-done
+{COMMAND_LOOP}
 """
 FILES = {
     "init": INIT,

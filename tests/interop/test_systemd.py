@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness.guest import Guest
+from harness.guest import COMMAND_LOOP, Guest
 from harness.program import PROGRAM, REPOSITORY, eventually
 from interop.debian import need_packages
 
@@ -16,15 +16,7 @@ DEBIAN = REPOSITORY / "build" / "tools" / "debian"
 PATIENCE = 240  # emulation is slow
 
 FILES = {
-    "commands": """
-        exec </dev/ttyS1 >/dev/ttyS1
-        stty raw -echo
-        echo 0
-        while read -r command; do
-          sh -ec "$(echo "$command" | base64 -d)" </dev/null >/run/output 2>&1
-          echo "$? $(base64 -w0 /run/output)"
-        done
-    """,
+    "commands": COMMAND_LOOP,
     "etc/systemd/system/default.target": "[Unit]\nWants=commands.service\nAllowIsolate=yes\n",
     "etc/systemd/system/commands.service": "[Service]\nExecStart=sh /commands\n",
 }
