@@ -20,7 +20,7 @@ std::optional<std::string> KernelFiles::text(std::string_view path, Need need) c
 
 std::optional<std::string> KernelFiles::first_text(const std::vector<std::string>& paths) const {
   for (const std::string& path : paths) {
-    const std::string resolved = platform::follow_links(root_, path);
+    const std::string resolved = root_.is_own_root() ? path : platform::follow_links(root_, path);
     if (resolved.empty()) continue;
     if (auto content = text(resolved); content && !content->empty()) return content;
   }

@@ -154,6 +154,12 @@ def test_links_among_a_files_folders_stay_within_the_root(small_root):
     assert show(f"--rootfs={small_root}")["machine_id"] == "abc"
 
 
+def test_an_ids_file_may_be_relative_to_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, {"id": "abc\n"})
+    assert show("--machine_id_file=id")["machine_id"] == "abc"
+
+
 def test_providers_tells_who_set_what_and_what_was_unreadable(small_root, serve):
     (small_root / "sys/class/net/eth0/speed").mkdir(parents=True)
     server = serve(f"--rootfs={small_root}", "--providers=procfs,sysfs")
