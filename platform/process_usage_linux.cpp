@@ -7,6 +7,7 @@
 #include "platform/files.hpp"
 #include "platform/page_size.hpp"
 #include "platform/process_usage.hpp"
+#include "platform/protocol_statistics.hpp"
 #include "platform/text.hpp"
 
 namespace plimsoll::platform {
@@ -37,20 +38,13 @@ void read_memory(ProcessUsage& usage) {
   }
 }
 
-// The file has pairs of lines: names, then their values.
 void read_traffic(ProcessUsage& usage) {
   const auto file = read_file("/proc/self/net/netstat");
   if (!file) return;
-  std::string_view text = *file;
-  text.remove_prefix(std::min(text.find("IpExt:"), text.size()));
-  std::string_view names = take_line(text);
-  std::string_view values = take_line(text);
-  while (!names.empty()) {
-    const std::string_view name = take_word(names);
-    const auto value = parse_integer(take_word(values));
+  for_each_statistic(*file, "IpExt:", [&](std::string_view name, std::uint64_t value) {
     if (name == "InOctets") usage.received_bytes = value;
     if (name == "OutOctets") usage.sent_bytes = value;
-  }
+  });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "machine/kernel/columns.hpp"
 #include "machine/kernel/devices.hpp"
+#include "platform/protocol_statistics.hpp"
 
 namespace plimsoll::machine {
 namespace {
@@ -56,20 +57,11 @@ void count_udp_socket(std::string_view line, Readings<UdpField>& totals) {
   totals.add(UdpField::dropped, parse_integer(take_word(line)).value_or(0));
 }
 
-// Each protocol has a line of names and a line of values.
 void parse_protocol(std::string_view text, std::string_view protocol, Table<NamedValue>& table) {
-  while (!text.empty()) {
-    std::string_view names = take_line(text);
-    if (take_word(names) != protocol) continue;
-    std::string_view values = take_line(text);
-    skip_words(values, 1);
-    for (auto name = take_word(names); !name.empty(); name = take_word(names)) {
-      if (const auto value = parse_integer<std::int64_t>(take_word(values))) {
-        table.push_back({std::string(name), {}});
-        table.back().readings.set(NamedValue::value, static_cast<std::uint64_t>(*value));
-      }
-    }
-  }
+  platform::for_each_statistic(text, protocol, [&](std::string_view name, std::uint64_t value) {
+    table.push_back({std::string(name), {}});
+    table.back().readings.set(NamedValue::value, value);
+  });
 }
 
 }  // namespace
